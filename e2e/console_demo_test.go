@@ -11,7 +11,7 @@ import (
 
 // TestPhotographTheDemo takes the README's picture, demo-day.png, and the others that are needed to judge the design.
 func TestPhotographTheDemo(t *testing.T) {
-	optIn(t, "IRWATCH_SCREENSHOTS")
+	testkit.OptIn(t, "IRWATCH_SCREENSHOTS")
 	page, demo := browser.Start(t), program(t, binary(t), "demo", "--listen", testkit.FreeAddress(t))
 	demo.Start()
 	link := regexp.MustCompile(`http://\S+token=\S+`)

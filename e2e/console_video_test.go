@@ -181,7 +181,7 @@ addEventListener("frame", ({detail: {overlay, still}}) => {
 
 // TestMeasureScreen reports the delay from a frame's last RTP packet to the browser's screen, at 640x512 and 30 fps.
 func TestMeasureScreen(t *testing.T) {
-	optIn(t, "IRWATCH_MEASURE")
+	testkit.OptIn(t, "IRWATCH_MEASURE")
 	scene := lightScene(80)
 	scene.Width, scene.Height, scene.FPS = 640, 512, 30
 	f := simulatedFootage(scene, 8*time.Second)

@@ -116,7 +116,7 @@ func TestFaults(t *testing.T) {
 	for name, f := range faults {
 		t.Run(name, func(t *testing.T) {
 			if !f.quick {
-				optIn(t, "IRWATCH_LONG")
+				testkit.OptIn(t, "IRWATCH_LONG")
 			}
 			t.Parallel()
 			f.suffer(t)
@@ -139,7 +139,7 @@ func (f fault) suffer(t *testing.T) {
 	})
 	raised := time.Since(began)
 
-	long := os.Getenv("IRWATCH_LONG") != ""
+	long := testkit.Long()
 	if f.end != nil {
 		if long {
 			time.Sleep(8 * time.Second) // Long enough for every retry to have backed off.

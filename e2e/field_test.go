@@ -16,7 +16,7 @@ import (
 // These are troubles that users of similar programs have reported, and that only the whole daemon can show.
 
 func TestAShutterCalibrationNeitherAlarmsNorRenamesTheContact(t *testing.T) {
-	optIn(t, "IRWATCH_LONG")
+	testkit.OptIn(t, "IRWATCH_LONG")
 	scene := lightScene(80)
 	scene.Targets[0].SpeedKn = 0 // The reel waits for the shutter, as a moving boat would not.
 	broker, bow := testkit.Mosquitto(t), startCamera(t, shoot(scene, 30*time.Second))
@@ -36,7 +36,7 @@ func TestAShutterCalibrationNeitherAlarmsNorRenamesTheContact(t *testing.T) {
 }
 
 func TestACameraThatHangsWhileItIsOpenedIsTriedAgain(t *testing.T) {
-	optIn(t, "IRWATCH_LONG")
+	testkit.OptIn(t, "IRWATCH_LONG")
 	t.Parallel()
 	broker, bow := testkit.Mosquitto(t), startCamera(t, boatReel())
 	bow.hangOnce.Store(true)

@@ -238,13 +238,3 @@ func (n *node) workers() (pids []int) {
 	slices.Sort(pids)
 	return pids
 }
-
-// optIn skips the test unless the environment variable is set, and returns its value.
-func optIn(t testing.TB, variable string) string {
-	t.Helper()
-	value := os.Getenv(variable)
-	if value == "" {
-		t.Skipf("set %s to run this", variable)
-	}
-	return value
-}

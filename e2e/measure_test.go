@@ -33,7 +33,7 @@ func fullReel() *reel {
 // TestMeasureLive reads IRWATCH_CAMERAS (1), IRWATCH_VIEWERS (1, all of the first camera),
 // IRWATCH_SECONDS (30), and IRWATCH_DETECT, which is the configuration's detect section.
 func TestMeasureLive(t *testing.T) {
-	optIn(t, "IRWATCH_MEASURE")
+	testkit.OptIn(t, "IRWATCH_MEASURE")
 	const warmUp = 10 * time.Second
 	length := time.Duration(setting(t, "IRWATCH_SECONDS", 30)) * time.Second
 	film, broker := fullReel(), testkit.Mosquitto(t)
@@ -123,7 +123,7 @@ func spread(times []time.Duration) string {
 }
 
 func TestMeasureStartAndAPI(t *testing.T) {
-	optIn(t, "IRWATCH_MEASURE")
+	testkit.OptIn(t, "IRWATCH_MEASURE")
 	n := newNode(t, watching(testkit.Mosquitto(t), "bow", startCamera(t, fullReel()).URL))
 	var ready, watching, stopped []time.Duration
 	for range 5 {

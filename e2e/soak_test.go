@@ -29,7 +29,7 @@ var gauges = []struct {
 // TestSoak repeats a round in which cameras, viewers and the broker come and go, and reads the gauges
 // at the same point of each. The first quarter of the rounds is the warm-up.
 func TestSoak(t *testing.T) {
-	length, err := time.ParseDuration(optIn(t, "IRWATCH_SOAK"))
+	length, err := time.ParseDuration(testkit.OptIn(t, "IRWATCH_SOAK"))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,25 +2,19 @@ package pipeline_test
 
 import (
 	"fmt"
-	"os"
 	"testing"
 	"time"
 
 	"irwatch/detect"
 	"irwatch/internal/sim"
+	"irwatch/internal/testkit"
 	"irwatch/pipeline"
 )
 
 // These measure the figures in docs/detection.md. No seed from 9000 on was trained or tuned on.
 
-func long(t *testing.T) {
-	if os.Getenv("IRWATCH_LONG") == "" {
-		t.Skip("takes minutes: set IRWATCH_LONG=1")
-	}
-}
-
 func TestAnHourOfEmptySea(t *testing.T) {
-	long(t)
+	testkit.OptIn(t, "IRWATCH_LONG")
 	engine := openEngine(t, false)
 	var alerts [6]int
 	t.Run("seeds", func(t *testing.T) {
@@ -64,7 +58,7 @@ func shareFound(t *testing.T, engine *detect.Engine, o pipeline.Options, scr flo
 }
 
 func TestCurveOfSignalToClutter(t *testing.T) {
-	long(t)
+	testkit.OptIn(t, "IRWATCH_LONG")
 	var total [2]int
 	for i, singleFrame := range []bool{false, true} {
 		engine := openEngine(t, singleFrame)
@@ -80,7 +74,7 @@ func TestCurveOfSignalToClutter(t *testing.T) {
 }
 
 func TestCurveOfSensitivity(t *testing.T) {
-	long(t)
+	testkit.OptIn(t, "IRWATCH_LONG")
 	engine := openEngine(t, false)
 	var found []int
 	for _, sensitivity := range []float64{0, 0.25, 0.5, 0.75, 1} {

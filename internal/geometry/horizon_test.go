@@ -4,17 +4,17 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
-	"os"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"irwatch/internal/sim"
+	"irwatch/internal/testkit"
 )
 
 // Long picks the size of an experiment.
 func Long[T any](quick, full T) T {
-	if os.Getenv("IRWATCH_LONG") != "" {
+	if testkit.Long() {
 		return full
 	}
 	return quick

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"syscall"
 	"testing"
@@ -50,14 +51,19 @@ func (p *Process) Start() {
 	command.WaitDelay = time.Second
 	// A test binary that times out runs no clean-up.
 	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := command.Start(); err != nil {
+	started := make(chan error)
+	go func() {
+		defer close(exited)
+		// That signal comes when the starting thread ends, as any may that another goroutine goes on to lock.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		started <- command.Start()
+		_ = command.Wait() // Wait reports the exit code.
+	}()
+	if err := <-started; err != nil {
 		p.t.Fatal(err)
 	}
 	p.command, p.exited = command, exited
-	go func() {
-		defer close(exited)
-		_ = command.Wait() // Wait reports the exit code.
-	}()
 	if p.Address != "" {
 		Eventually(p.t, p.argv[0]+" to listen", p.listening)
 	}

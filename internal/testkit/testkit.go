@@ -85,6 +85,19 @@ func Shared(t testing.TB, path string) string {
 	return full
 }
 
+// OptIn returns an environment variable, and skips the test unless it is set.
+func OptIn(t testing.TB, variable string) string {
+	t.Helper()
+	value := os.Getenv(variable)
+	if value == "" {
+		t.Skipf("set %s to run this", variable)
+	}
+	return value
+}
+
+// Long reports whether tests are to run at their full length.
+func Long() bool { return os.Getenv("IRWATCH_LONG") != "" }
+
 // Logger returns a logger whose records go to the test's output.
 func Logger(t testing.TB) *slog.Logger {
 	return slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelDebug}))

@@ -106,7 +106,7 @@ func TestNoStoredAlertIsLostToKillsAndOutages(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 2))
 	moment := func() { time.Sleep(time.Duration(random.IntN(60)) * time.Millisecond) }
 	kills, outages := 50, 0
-	if os.Getenv("IRWATCH_LONG") != "" {
+	if testkit.Long() {
 		kills = 200
 	}
 	for range kills {
@@ -206,10 +206,10 @@ func (r *radio) carry(from io.Reader, to net.Conn) {
 
 func TestThreeNodesBehindABridgeThatIsCut(t *testing.T) {
 	t.Parallel()
-	if os.Getenv("IRWATCH_LONG") == "" {
-		t.Skip("takes a minute, and fails at times with Mosquitto 2.0.11 (see docs/fleet.md): set IRWATCH_LONG=1")
+	outage := 2 * time.Second
+	if testkit.Long() {
+		outage = time.Minute
 	}
-	const outage = time.Minute
 	page, err := os.ReadFile("../../docs/fleet.md")
 	must(t, err)
 	documented := string(regexp.MustCompile("(?s)```conf\n(.*?)```").FindSubmatch(page)[1])
