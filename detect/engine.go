@@ -119,5 +119,5 @@ func (e *Engine) Still(picture *image.Gray) (*blob.Map, error) {
 	scores := new(blob.Map)
 	scores.Reset(size.X, size.Y)
 	s := scorer{engine: e, scene: &view}
-	return scores, s.score(scores, 0, e.sweepTiles(size))
+	return scores, s.score(scores, 0, e.wholeTiles(size))
 }

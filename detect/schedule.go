@@ -59,4 +59,9 @@ func (s *schedule) covers(box image.Rectangle) bool {
 	return len(s.swept) == len(s.tiles) || slices.ContainsFunc(s.swept, holds) || slices.ContainsFunc(s.windows, holds)
 }
 
+// sweeps reports whether a point is in one of this frame's swept tiles.
+func (s *schedule) sweeps(at image.Point) bool {
+	return slices.ContainsFunc(s.swept, func(t tile) bool { return at.In(t.core) })
+}
+
 func area(box image.Rectangle) int { return box.Dx() * box.Dy() }

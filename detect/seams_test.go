@@ -14,10 +14,10 @@ import (
 	"irwatch/internal/testkit"
 )
 
-// echo is a network whose logit is the pixel. It counts the tiles that it is given.
+// echo is a network whose logit is the pixel. It counts the tiles and pixels that it is given.
 type echo struct {
-	card  onnx.Card
-	tiles int
+	card          onnx.Card
+	tiles, pixels int
 }
 
 func (e *echo) Batch(image.Point) int { return 4 }
@@ -26,6 +26,7 @@ func (e *echo) Close()                {}
 func (e *echo) Run(t *onnx.Tiles) error {
 	e.tiles += t.Count
 	w, pixels, s := t.Size.X, t.Size.X*t.Size.Y, e.card.Stride
+	e.pixels += t.Count * pixels
 	clear(t.Logits)
 	for n := range t.Count {
 		for i, v := range t.Planes[n*len(e.card.Planes)*pixels:][:pixels] {
@@ -60,20 +61,20 @@ func stillDetections(t rapid.TB, engine *Engine, picture *image.Gray) []blob.Det
 
 func TestCoresDivideEveryPicture(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		engine, _ := echoEngine(rapid.SampledFrom([]int{0, 256}).Draw(t, "tile"), 2, 0)
+		engine, _ := echoEngine(rapid.SampledFrom([]int{0, 256}).Draw(t, "tile"), 2, period*time.Duration(rapid.IntRange(0, 1).Draw(t, "revisit")))
 		size := image.Pt(rapid.IntRange(1, 4096).Draw(t, "w"), rapid.IntRange(1, 3072).Draw(t, "h"))
 		tiles, covered := engine.sweepTiles(size), 0
 		for i, a := range tiles {
 			covered += area(a.core)
 			inner := a.core.Inset(-engine.Margin).Intersect(image.Rectangle{Max: size})
-			if !inner.In(a.box) || a.box.Size() != tiles[0].box.Size() || a.box.Dx()%16+a.box.Dy()%16 != 0 || a.box.Dx() > onnx.LongestSide {
+			if !inner.In(a.box) || a.box.Size() != tiles[0].box.Size() || a.box.Dx()%16+a.box.Dy()%16 != 0 || max(a.box.Dx(), a.box.Dy()) > onnx.LongestSide {
 				t.Fatalf("tile %v lacks its margin or has a wrong shape", a)
 			}
 			if slices.ContainsFunc(tiles[:i], func(b tile) bool { return a.core.Overlaps(b.core) }) {
 				t.Fatalf("core %v overlaps another", a.core)
 			}
 		}
-		if covered != size.X*size.Y || (engine.Tile == 0 && max(size.X, size.Y) <= onnx.LongestSide && len(tiles) != 1) {
+		if covered != size.X*size.Y || (engine.Tile == 0 && engine.Revisit == 0 && max(size.X, size.Y) <= onnx.LongestSide && len(tiles) != 1) {
 			t.Fatalf("%d tiles cover %d pixels of %v", len(tiles), covered, size)
 		}
 	})
@@ -92,7 +93,7 @@ func TestATargetIsOneDetectionWhereverTheSeamsLie(t *testing.T) {
 	}
 	engine, _ := echoEngine(0, 2, 0)
 	for _, size := range []image.Point{{80, 60}, {4096, 3072}} {
-		check(t, engine, size, engine.sweepTiles(size)[0].core.Max.Sub(image.Pt(2, 2)), 5)
+		check(t, engine, size, engine.wholeTiles(size)[0].core.Max.Sub(image.Pt(2, 2)), 5)
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		engine, _ := echoEngine(rapid.SampledFrom([]int{0, 256}).Draw(t, "tile"), rapid.IntRange(1, 2).Draw(t, "stride"), 0)
@@ -103,7 +104,7 @@ func TestATargetIsOneDetectionWhereverTheSeamsLie(t *testing.T) {
 		} else {
 			size.X = min(size.X, 500_000/size.Y)
 		}
-		seam := rapid.SampledFrom(engine.sweepTiles(size)).Draw(t, "tile").core.Max
+		seam := rapid.SampledFrom(engine.wholeTiles(size)).Draw(t, "tile").core.Max
 		offset := image.Pt(rapid.IntRange(-12, 3).Draw(t, "dx"), rapid.IntRange(-12, 3).Draw(t, "dy"))
 		check(t, engine, size, seam.Add(offset), rapid.IntRange(1, 20).Draw(t, "side"))
 	})
@@ -116,7 +117,7 @@ func TestTheRealNetworkPlacesATargetAlikeAcrossASeam(t *testing.T) {
 			t.Fatal(err)
 		}
 		size := image.Pt(800, 60)
-		seam := engine.sweepTiles(size)[0].core.Max.X
+		seam := engine.wholeTiles(size)[0].core.Max.X
 		for left := seam - 21; left <= seam+18; left += 3 {
 			picture := image.NewGray(image.Rectangle{Max: size})
 			paint(picture, picture.Rect, 80)

@@ -12,25 +12,34 @@ const (
 	windowSide = 64
 	// windowMargin is the border of such a tile whose scores are not used.
 	windowMargin = 8
+	// A strip of stripPixels stays in a core's cache, which pays for the rows that it shares with the next.
+	stripPixels = 640 * 208
 )
 
 // tile is a box that the network sees. It may reach past the picture's right and bottom, where the
 // picture is mirrored. Only the scores in its core are used.
 type tile struct{ box, core image.Rectangle }
 
-// sweepTiles returns tiles of one size whose cores divide a picture exactly.
-func (d Description) sweepTiles(size image.Point) []tile {
-	side := image.Pt(d.Tile, d.Tile)
-	if d.Tile == 0 {
-		side = image.Pt(d.evenSide(size.X), d.evenSide(size.Y))
-	}
-	return grid(nil, size, side, d.Margin)
+// wholeTiles returns the fewest tiles of one size whose cores divide a picture exactly.
+func (d Description) wholeTiles(size image.Point) []tile {
+	return grid(nil, size, image.Pt(d.side(size.X, onnx.LongestSide), d.side(size.Y, onnx.LongestSide)), d.Margin)
 }
 
-// evenSide returns the shortest side with which the fewest tiles span a length.
-func (d Description) evenSide(length int) int {
-	count := spans(length, onnx.LongestSide, d.Margin)
-	return ceilDiv(ceilDiv(length+2*d.Margin*(count-1), count), d.Multiple) * d.Multiple
+// sweepTiles is wholeTiles for a sweep that has several frames to finish in. It takes strips, so that no
+// one frame waits for the whole picture.
+func (d Description) sweepTiles(size image.Point) []tile {
+	if d.Revisit == 0 {
+		return d.wholeTiles(size)
+	}
+	width := d.side(size.X, onnx.LongestSide)
+	tallest := min(stripPixels/width/d.Multiple*d.Multiple, onnx.LongestSide)
+	return grid(nil, size, image.Pt(width, d.side(size.Y, max(tallest, 8*d.Margin))), d.Margin)
+}
+
+// side returns the model's own tile, or the shortest side with which the fewest tiles span a length.
+func (d Description) side(length, longest int) int {
+	count := spans(length, longest, d.Margin)
+	return cmp.Or(d.Tile, ceilDiv(ceilDiv(length+2*d.Margin*(count-1), count), d.Multiple)*d.Multiple)
 }
 
 // spans counts the tiles along one axis.

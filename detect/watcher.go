@@ -18,18 +18,11 @@ const (
 	weakest = 0.04
 	// optionalWindows is how many targets that are not yet contacts get a window in one frame.
 	optionalWindows = 6
+	// A detection of this probability is looked at on the coarser scale too.
+	likelyPiece = 0.2
 	// slack is how far around its expected box a target is looked for, at least.
 	slack = 8
 )
-
-// Target is where the tracker expects something in the current frame.
-type Target struct {
-	Box image.Rectangle
-	// Contact is set for those that must be followed, however many there are.
-	Contact bool
-	// Moved is set for a contact that has crossed the scene, and so cannot be part of it.
-	Moved bool
-}
 
 // Watcher finds the targets in one camera's frames. For each frame, call Advance and then Look.
 type Watcher struct {
@@ -72,12 +65,15 @@ func (w *Watcher) Advance(picture *image.Gray, elapsed time.Duration) motion.Ste
 
 // Look returns the frame's detections, lent until the next call, and the time that the network took.
 // Expected targets come most important first.
-func (w *Watcher) Look(expected []Target) (_ []blob.Detection, inference time.Duration, _ error) {
+func (w *Watcher) Look(expected []blob.Expectation) (_ []blob.Detection, inference time.Duration, _ error) {
 	w.plan(expected)
 	w.detections, w.scorer.inference = w.detections[:0], 0
 	for i := range w.levels {
 		l := &w.levels[i]
 		l.scores.Reset(l.size.X, l.size.Y)
+		if i > 0 {
+			w.lookForWholes(i)
+		}
 		if err := w.scorer.score(&l.scores, i, w.unignored(i)); err != nil {
 			return nil, 0, err
 		}
@@ -98,7 +94,7 @@ func (w *Watcher) Look(expected []Target) (_ []blob.Detection, inference time.Du
 	return w.detections, w.scorer.inference, nil
 }
 
-func (w *Watcher) plan(expected []Target) {
+func (w *Watcher) plan(expected []blob.Expectation) {
 	d := w.scorer.engine.Description
 	for i := range w.levels {
 		w.levels[i].sweep(w.dt, d.Revisit)
@@ -123,6 +119,17 @@ func (w *Watcher) plan(expected []Target) {
 	}
 }
 
+// lookForWholes has a coarse level look at what the finer one's sweep has just found. It may be a piece of
+// something large, which must not start a track before that level's own turn comes.
+func (w *Watcher) lookForWholes(level int) {
+	for _, d := range w.detections {
+		at := image.Pt(int(d.X), int(d.Y))
+		if d.Score >= likelyPiece && w.levels[level-1].sweeps(at.Div(scene.Scale(level-1))) {
+			w.levels[level].follow(w.scorer.engine.Description, reduced(d.Box(), scene.Scale(level)).Inset(-slack))
+		}
+	}
+}
+
 // unignored returns a level's swept tiles that are worth the network's time, lent until the next call.
 func (w *Watcher) unignored(level int) []tile {
 	w.wanted = w.wanted[:0]
@@ -135,12 +142,13 @@ func (w *Watcher) unignored(level int) []tile {
 	return w.wanted
 }
 
-// Looked reports whether the last Look searched a box. An ignored tile counts as searched and empty,
-// so that a track which enters one comes to an end.
+// Looked reports whether the last Look searched the middle of a box. An ignored tile counts as searched
+// and empty, so that a track which enters one comes to an end.
 func (w *Watcher) Looked(box image.Rectangle) bool {
 	for i := range w.levels {
 		l := &w.levels[i]
-		if suits(box, i, len(w.levels)) && l.covers(reduced(box, scene.Scale(i)).Intersect(image.Rectangle{Max: l.size})) {
+		within := reduced(box, scene.Scale(i)).Intersect(image.Rectangle{Max: l.size})
+		if middle := within.Min.Add(within.Max).Div(2); suits(box, i, len(w.levels)) && l.covers(image.Rectangle{middle, middle.Add(image.Pt(1, 1))}) {
 			return true
 		}
 	}

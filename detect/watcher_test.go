@@ -10,7 +10,7 @@ import (
 
 const period = 40 * time.Millisecond
 
-func look(t *testing.T, w *Watcher, picture *image.Gray, frame int, expected ...Target) []blob.Detection {
+func look(t *testing.T, w *Watcher, picture *image.Gray, frame int, expected ...blob.Expectation) []blob.Detection {
 	t.Helper()
 	w.Advance(picture, time.Duration(frame)*period)
 	found, _, err := w.Look(expected)
@@ -59,7 +59,7 @@ func TestAContactIsFollowedInEveryFrame(t *testing.T) {
 	for frame := range 20 {
 		picture, box := image.NewGray(image.Rect(0, 0, 320, 256)), image.Rect(0, 0, 4, 3).Add(image.Pt(16*frame, 13*frame))
 		paint(picture, box, 200)
-		if found := look(t, watcher, picture, frame, Target{Box: box.Add(image.Pt(3, -2)), Contact: true}); len(found) != 1 || found[0].Box() != box {
+		if found := look(t, watcher, picture, frame, blob.Expectation{Box: box.Add(image.Pt(3, -2)), Contact: true}); len(found) != 1 || found[0].Box() != box {
 			t.Fatalf("frame %d: %v gave %+v", frame, box, found)
 		}
 	}
@@ -74,6 +74,29 @@ func TestTheDetectionsOfANearBoatAreOne(t *testing.T) {
 	found := look(t, NewWatcher(engine), picture, 0)
 	if len(found) != 2 || found[0].W != 8 || found[1].Box() != image.Rect(100, 100, 200, 120) {
 		t.Fatalf("got %+v", found)
+	}
+}
+
+func TestASweepIsSpreadOverFramesAndStillSeesANearBoatWhole(t *testing.T) {
+	engine, network := echoEngine(0, 2, 5*period)
+	watcher, picture := NewWatcher(engine), image.NewGray(image.Rect(0, 0, 640, 512))
+	boat := image.Rect(100, 168, 200, 188) // across the first seam
+	paint(picture, boat, 250)
+	paint(picture, image.Rect(150, 168, 151, 188), 0)
+	sightings := 0
+	for frame := range 20 {
+		before := network.pixels
+		found := look(t, watcher, picture, frame)
+		if spent := network.pixels - before; spent > 640*512/2 {
+			t.Errorf("frame %d took %d pixels", frame, spent)
+		}
+		if len(found) > 1 || (len(found) == 1 && found[0].Box() != boat) {
+			t.Errorf("frame %d gave %+v", frame, found)
+		}
+		sightings += len(found)
+	}
+	if sightings < 4 {
+		t.Errorf("four sweeps saw it %d times", sightings)
 	}
 }
 

@@ -47,7 +47,6 @@ type Spent struct {
 type Analyser struct {
 	watcher *detect.Watcher
 	tracker *track.Tracker
-	targets []detect.Target
 	tracks  []track.Track
 }
 
@@ -70,12 +69,9 @@ func (a *Analyser) Step(frame capture.Frame) (Result, error) {
 	began := time.Now()
 	step := a.watcher.Advance(frame.Gray, frame.Elapsed)
 	moved := time.Now()
-	a.targets = a.targets[:0]
-	for _, expected := range a.tracker.Predict(frame.Elapsed, frame.Rect.Size(), step) {
-		a.targets = append(a.targets, detect.Target(expected))
-	}
+	expected := a.tracker.Predict(frame.Elapsed, frame.Rect.Size(), step)
 	predicted := time.Now()
-	detections, inference, err := a.watcher.Look(a.targets)
+	detections, inference, err := a.watcher.Look(expected)
 	if err != nil {
 		return Result{}, err
 	}

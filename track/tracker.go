@@ -55,7 +55,7 @@ type Tracker struct {
 	assigner assigner
 	options  [][]option
 	taken    []bool
-	expected []Expectation
+	expected []blob.Expectation
 	contacts []Track
 }
 
@@ -64,17 +64,8 @@ func New(o Options) *Tracker {
 	return &Tracker{thresholdOdds: logOdds(o.Peak) - sensitivityOdds*(o.Sensitivity-DefaultSensitivity), clutter: clutter{}}
 }
 
-// Expectation is where a track should be in the coming frame.
-type Expectation struct {
-	Box image.Rectangle
-	// Contact is false for a tentative track.
-	Contact bool
-	// Moved is set for a contact that has crossed the scene, and so cannot be part of it.
-	Moved bool
-}
-
 // Predict moves the tracks to a new frame. It returns where to look for those worth it, best first, lent until the next call.
-func (t *Tracker) Predict(elapsed time.Duration, size image.Point, camera motion.Step) []Expectation {
+func (t *Tracker) Predict(elapsed time.Duration, size image.Point, camera motion.Step) []blob.Expectation {
 	dt := elapsed - t.now
 	t.now = elapsed
 	if size != t.size || dt > longestGap {
@@ -93,7 +84,7 @@ func (t *Tracker) Predict(elapsed time.Duration, size image.Point, camera motion
 		g.advance(dt, camera)
 		// The faintest tentative tracks, which are most of them, make do with what a sweep finds.
 		if g.id != 0 || t.odds(g.score) > -promisingOdds {
-			t.expected = append(t.expected, Expectation{g.box(), g.id != 0, g.travelled > travelledPx && g.state() == Confirmed})
+			t.expected = append(t.expected, blob.Expectation{Box: g.box(), Contact: g.id != 0, Moved: g.travelled > travelledPx && g.state() == Confirmed})
 		}
 	}
 	return t.expected
@@ -111,9 +102,6 @@ func (t *Tracker) Update(detections []blob.Detection, looked func(image.Rectangl
 			t.hit(g, detections[i])
 		case !g.box().Overlaps(image.Rectangle{Max: t.size}) || looked(g.box()):
 			t.miss(g)
-		case g.id == 0 && t.now-g.lookedAt > longestGap:
-			// One on a seam may never be searched whole. Such tracks would pile up until no other could start.
-			g.ended = true
 		}
 	}
 	t.absorbParts(detections)

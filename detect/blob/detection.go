@@ -17,3 +17,12 @@ type Detection struct {
 
 // Box returns the detection's box.
 func (d Detection) Box() image.Rectangle { return image.Rect(d.Left, d.Top, d.Left+d.W, d.Top+d.H) }
+
+// Expectation is where a track should be in the coming frame, and so where to look for it.
+type Expectation struct {
+	Box image.Rectangle
+	// Contact is false for a tentative track. Contacts must be followed, however many there are.
+	Contact bool
+	// Moved is set for a contact that has crossed the scene, and so cannot be part of it.
+	Moved bool
+}
