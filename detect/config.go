@@ -27,7 +27,7 @@ type Config struct {
 	// SingleFrame takes a built-in model's weights for still pictures, which have no temporal cue. Default: false.
 	SingleFrame bool `yaml:"single_frame"`
 	// Revisit is the longest that any part of the picture goes unsearched; tracks are followed in every frame.
-	// Default: every frame on a GPU; on a CPU, 130ms for lookout-s and longer for the heavier networks.
+	// Default: every frame on a GPU; on a CPU, 210ms for lookout-s and longer for the heavier networks.
 	// It stretches when frames come, or are analysed, at fewer than four a second.
 	Revisit time.Duration `yaml:"revisit"`
 }

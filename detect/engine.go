@@ -96,8 +96,8 @@ func openOn(c Config, provider onnx.Provider, cacheDir string) (*Engine, error) 
 
 // cpuRevisit gives a heavier network longer to cover the picture, in proportion, within bounds.
 func cpuRevisit(d Description) time.Duration {
-	// The shortest is every third frame at 25 or 30 a second, with room for jitter.
-	const gmacPerSecond, shortest, longest = 3, 130 * time.Millisecond, 10 * time.Second
+	// The shortest is five sweeps a second, with room for jitter. More find nothing more on the training clips.
+	const gmacPerSecond, shortest, longest = 3, 210 * time.Millisecond, 10 * time.Second
 	cost := d.GMAC
 	if d.Sliced {
 		cost *= 5

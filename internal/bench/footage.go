@@ -31,9 +31,10 @@ func (f Footage) Record(ctx context.Context, folder string) (string, error) {
 	return filepath.Join(folder, "video.mp4"), err
 }
 
-// swarm turns the camera to a clear sky, and fills it with rows of slow drones three pixels wide.
+// swarm turns the camera to a clear sky, and fills it with slow drones three pixels wide. Each has
+// its own course: had they all one, they would be the scene, and the camera would be what moved.
 func swarm(scene *sim.Scene, count int) {
-	const rangeM, radians = 500, math.Pi / 180
+	const rangeM, radians, goldenAngleDeg = 500, math.Pi / 180, 137.508
 	camera := &scene.Camera
 	wide, high := camera.FOVDeg, camera.FOVDeg*float64(scene.Height)/float64(scene.Width)
 	camera.TiltDeg, scene.Sky.Cloud, scene.Targets = 0.6*high, 0, nil
@@ -44,7 +45,7 @@ func swarm(scene *sim.Scene, count int) {
 		scene.Targets = append(scene.Targets, sim.Target{
 			Kind: sim.Drone, RangeM: rangeM, BearingDeg: camera.HeadingDeg + 0.85*wide*x,
 			AltitudeM: camera.HeightM + rangeM*math.Tan((camera.TiltDeg+0.85*high*y)*radians),
-			CourseDeg: camera.HeadingDeg + 90, SpeedKn: 3, Contrast: 70,
+			CourseDeg: goldenAngleDeg * float64(i), SpeedKn: 3, Contrast: 70,
 			LengthM: 3 * rangeM * wide * radians / float64(scene.Width),
 		})
 	}
