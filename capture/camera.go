@@ -36,7 +36,11 @@ type Camera struct {
 
 // NewCamera returns a camera that does nothing until it is run. See [ServeIfWorker].
 func NewCamera(config Config, log *slog.Logger) *Camera {
-	p := patience{4 * time.Second, 12 * time.Second, 2 * time.Minute, 250 * time.Millisecond, 2 * time.Second}
+	p := patience{
+		stall: 4 * time.Second,
+		start: 12 * time.Second, maxStart: 2 * time.Minute,
+		retry: 250 * time.Millisecond, maxRetry: 2 * time.Second,
+	}
 	if config.FPS > 0 {
 		p.stall = max(p.stall, time.Duration(3/config.FPS*float64(time.Second)))
 	}

@@ -35,7 +35,7 @@ type Config struct {
 // Validate checks all that can be checked without loading the model.
 func (c Config) Validate() error {
 	var errs []error
-	if !slices.Contains([]onnx.Provider{"", Auto, onnx.TensorRT, onnx.CUDA, onnx.CPU}, c.Provider) {
+	if !slices.Contains(append(onnx.Providers(), "", Auto), c.Provider) {
 		errs = append(errs, setting.Errorf("provider", "%q is not auto, tensorrt, cuda or cpu", c.Provider))
 	}
 	if c.Device < 0 {

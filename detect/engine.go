@@ -6,6 +6,7 @@ package detect
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"image"
 	"log/slog"
@@ -52,13 +53,17 @@ func Open(c Config, cacheDir string, log *slog.Logger) (*Engine, error) {
 	}
 	var passedOver []any
 	var err error
-	for _, provider := range []onnx.Provider{onnx.TensorRT, onnx.CUDA, onnx.CPU} {
+	level := slog.LevelInfo
+	for _, provider := range onnx.Providers() {
 		var engine *Engine
 		if engine, err = openOn(c, provider, cacheDir); err == nil {
-			log.Info("chose a provider", append([]any{"detector", engine.String()}, passedOver...)...)
+			log.Log(context.Background(), level, "chose a provider", append([]any{"detector", engine.String()}, passedOver...)...)
 			return engine, nil
 		}
 		passedOver = append(passedOver, "why_not_"+string(provider), err)
+		if offered(provider) {
+			level = slog.LevelWarn // it is installed, and has failed
+		}
 	}
 	return nil, err
 }
@@ -68,11 +73,10 @@ func Providers(named onnx.Provider) []onnx.Provider {
 	if named != Auto {
 		return []onnx.Provider{named}
 	}
-	offered := slices.DeleteFunc([]onnx.Provider{onnx.TensorRT, onnx.CUDA}, func(p onnx.Provider) bool {
-		return onnx.Available(onnx.Options{Provider: p}) != nil
-	})
-	return append(offered, onnx.CPU)
+	return slices.DeleteFunc(onnx.Providers(), func(p onnx.Provider) bool { return p != onnx.CPU && !offered(p) })
 }
+
+func offered(p onnx.Provider) bool { return onnx.Available(onnx.Options{Provider: p}) == nil }
 
 func openOn(c Config, provider onnx.Provider, cacheDir string) (*Engine, error) {
 	options := onnx.Options{Provider: provider, Device: c.Device, Threads: c.Threads, CacheDir: cacheDir}

@@ -30,7 +30,7 @@ const (
 	longestGap = 10 * time.Second
 	// After a cut nothing is confirmed for this long, while the background is learnt again.
 	settle = 500 * time.Millisecond
-	// Beyond this many tracks no more are started.
+	// Beyond this many tracks the least promising are dropped, so that a flood of specks cannot keep a boat out.
 	maxTracks = 4000
 )
 
@@ -79,6 +79,7 @@ func (t *Tracker) Predict(elapsed time.Duration, size image.Point, camera motion
 	slices.SortStableFunc(t.targets, func(a, b *target) int {
 		return cmp.Or(cmp.Compare(min(b.id, 1), min(a.id, 1)), cmp.Compare(b.evidence, a.evidence))
 	})
+	t.targets = t.targets[:min(len(t.targets), maxTracks)]
 	t.expected = t.expected[:0]
 	for _, g := range t.targets {
 		g.advance(dt, camera)
@@ -106,7 +107,7 @@ func (t *Tracker) Update(detections []blob.Detection, looked func(image.Rectangl
 	}
 	t.absorbParts(detections)
 	for i, d := range detections {
-		if !t.taken[i] && len(t.targets) < maxTracks {
+		if !t.taken[i] {
 			t.targets = append(t.targets, newTarget(d, worth(t.odds(d.Score)), t.now))
 		}
 	}

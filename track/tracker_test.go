@@ -215,3 +215,21 @@ func BenchmarkTargets(b *testing.B) {
 		})
 	}
 }
+
+func TestAFloodOfSpecksLeavesRoomForABoat(t *testing.T) {
+	w := newWatch()
+	w.size = image.Pt(4096, 3072)
+	var specks []blob.Detection
+	for i := range 4000 {
+		specks = append(specks, w.spot(float64(20+i%100*40), float64(1000+i/100*40), 0.05))
+	}
+	w.frame(0, still, specks...)
+	var contacts []track.Track
+	for frame := 1; frame < 6; frame++ {
+		w.Predict(time.Duration(frame)*time.Second/5, w.size, still)
+		contacts = w.Update([]blob.Detection{w.spot(100+float64(frame), 100, 0.99)}, func(box image.Rectangle) bool { return box.Max.Y < 500 })
+	}
+	if len(contacts) != 1 {
+		t.Errorf("the contacts are %+v", contacts)
+	}
+}

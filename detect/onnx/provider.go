@@ -17,12 +17,15 @@ import (
 // Provider is what a network runs on.
 type Provider string
 
-// The providers, fastest first.
+// What a network can run on.
 const (
 	TensorRT Provider = "tensorrt"
 	CUDA     Provider = "cuda"
 	CPU      Provider = "cpu"
 )
+
+// Providers returns them all, fastest first.
+func Providers() []Provider { return []Provider{TensorRT, CUDA, CPU} }
 
 // Beyond this many threads one small network gains little, and further cores serve other cameras better.
 const defaultThreads = 4

@@ -17,7 +17,7 @@ import (
 	"irwatch/capture"
 	"irwatch/detect"
 	"irwatch/detect/onnx"
-	"irwatch/internal/scan"
+	"irwatch/internal/progress"
 	"irwatch/pipeline"
 )
 
@@ -86,15 +86,15 @@ func Measure(ctx context.Context, engine *detect.Engine, o Options) (Result, err
 	r.Contacts = alone.contacts
 
 	streams := make([]stream, r.Streams)
-	began, cpu := time.Now(), scan.CPUTime()
+	watch := progress.Start()
 	if err := together(r.Streams, func(i int) error { return streams[i].run(ctx, engine, o) }); err != nil {
 		return r, err
 	}
-	frames := 0.0
+	frames := 0
 	for _, s := range streams {
-		frames += float64(len(s.spent[0]))
+		frames += len(s.spent[0])
 	}
-	r.FPS, r.CPUMSPerFrame = frames/time.Since(began).Seconds(), 1e3*(scan.CPUTime()-cpu).Seconds()/frames
+	r.FPS, r.CPUMSPerFrame = watch.Rates(frames)
 	r.Cameras = int(load * r.FPS / o.FPS)
 
 	var err error

@@ -1,4 +1,4 @@
-// Package progress shows how far a long command has come.
+// Package progress shows how far a long command has come, and measures its pace.
 package progress
 
 import (

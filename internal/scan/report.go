@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"syscall"
 	"text/tabwriter"
-	"time"
 
 	"irwatch/capture"
+	"irwatch/internal/progress"
 	"irwatch/track"
 )
 
@@ -40,19 +39,11 @@ type Report struct {
 	Sightings []Sighting // in order of id
 
 	frames int
-	began  time.Time
-	cpu    time.Duration
+	watch  progress.Stopwatch
 }
 
 // NewReport starts the clocks.
-func NewReport() *Report { return &Report{began: time.Now(), cpu: CPUTime()} }
-
-// CPUTime returns what all the process's threads have used.
-func CPUTime() time.Duration {
-	var usage syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // fails only on bad arguments
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
-}
+func NewReport() *Report { return &Report{watch: progress.Start()} }
 
 // Add takes in a frame's contacts.
 func (r *Report) Add(frame capture.Frame, tracks []track.Track) {
@@ -72,11 +63,8 @@ func (r *Report) Add(frame capture.Frame, tracks []track.Track) {
 
 // Totals reads the clocks.
 func (r *Report) Totals() Totals {
-	return Totals{
-		Frames: r.frames, Contacts: len(r.Sightings),
-		FPS:           hundredths(float64(r.frames) / time.Since(r.began).Seconds()),
-		CPUMSPerFrame: hundredths(1e3 * (CPUTime() - r.cpu).Seconds() / float64(max(r.frames, 1))),
-	}
+	fps, cpuMS := r.watch.Rates(r.frames)
+	return Totals{Frames: r.frames, Contacts: len(r.Sightings), FPS: hundredths(fps), CPUMSPerFrame: hundredths(cpuMS)}
 }
 
 // Print writes a table of the contacts, and the totals.

@@ -1,6 +1,6 @@
 import { act, path } from "./api.js";
 import { find, setText } from "./dom.js";
-import { clock, counted, headline, joined, place, sight } from "./format.js";
+import { clock, counted, headline, joined, sight, subject } from "./format.js";
 import { Siren } from "./siren.js";
 
 /** @import { Alert, Status } from "./types.js" */
@@ -68,8 +68,7 @@ export class Alarm {
     if (!status) return ["alarm", "Connection lost", "This screen is not keeping watch. Trying again"];
     if (alert) {
       const more = status.unacknowledged > 1 && `and ${status.unacknowledged - 1} more`;
-      const what = alert.kind === "contact" ? joined([alert.camera, place(alert)]) : alert.summary;
-      return ["alarm", headline(alert), joined([what, clock(alert.started), more])];
+      return ["alarm", headline(alert), joined([subject(alert), clock(alert.started), more])];
     }
     const blind = status.cameras.filter((camera) => sight(camera).blind);
     if (blind.length) {

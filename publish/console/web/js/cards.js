@@ -1,7 +1,7 @@
 import { path } from "./api.js";
 import { openAlert } from "./detail.js";
 import { el, fill, reconcile, setText } from "./dom.js";
-import { clock, headline, joined, moment, place } from "./format.js";
+import { clock, headline, joined, moment, subject } from "./format.js";
 
 /** @import { Alert } from "./types.js" */
 
@@ -32,11 +32,10 @@ export function showAlerts(list, alerts, dated) {
     const alert = alerts[i];
     const [thumb, words] = card.children[0].children;
     const [label, tone] = standing(alert);
-    const what = alert.kind === "contact" ? joined([alert.camera, place(alert)]) : alert.summary;
     card.dataset.tone = tone;
     setText(card.children[1], label);
     setText(words.children[0], headline(alert));
-    setText(words.children[1], dated ? what : joined([clock(alert.started), what]));
+    setText(words.children[1], dated ? subject(alert) : joined([clock(alert.started), subject(alert)]));
     setText(words.children[2], dated ? moment(alert.started) : "");
     if (alert.evidence.crop && !thumb.children.length) {
       fill(thumb, el("img", { class: "thermal", alt: "", loading: "lazy", src: path("alerts", alert.id, "crop") }));

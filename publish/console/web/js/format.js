@@ -64,3 +64,8 @@ export function sight(camera) {
   const [label, tone] = SIGHTS[camera.state];
   return { label, tone, blind: tone === "alarm" };
 }
+
+/** @param {Alert} alert Where a contact is, or what else has happened. */
+export function subject(alert) {
+  return alert.kind === "contact" ? joined([alert.camera, place(alert)]) : alert.summary;
+}
