@@ -1,14 +1,19 @@
 package quality
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"image"
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
-// Detector is a row of the table.
+// Detector is a row of the table. It may be given several pictures at once.
 type Detector struct {
 	Name   string
 	Detect func(picture *image.Gray) (Answer, error)
@@ -44,7 +49,7 @@ type Result struct {
 	misses, falseAlarms gallery
 }
 
-// Evaluate runs a detector over a set, holding one picture at a time.
+// Evaluate runs a detector over a set, holding a few pictures for each core at a time.
 func Evaluate(ctx context.Context, set Set, detector Detector, options Options) (*Result, error) {
 	if err := prepareMaskDir(options.MaskDir, set); err != nil {
 		return nil, err
@@ -52,32 +57,21 @@ func Evaluate(ctx context.Context, set Set, detector Detector, options Options) 
 	result := &Result{Set: set.Name, Images: len(set.Stills)}
 	rows := append([]Detector{detector}, options.Baselines...)
 	tallies := make([]tally, len(rows))
-	for _, still := range set.Stills {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		picture, truth, err := still.Load()
+	for stills := range slices.Chunk(set.Stills, 4*runtime.GOMAXPROCS(0)) {
+		trials, err := try(ctx, stills, rows, options.MaskDir)
 		if err != nil {
 			return nil, err
 		}
-		for i, row := range rows {
-			answer, err := row.Detect(picture)
-			if err != nil {
-				return nil, fmt.Errorf("%s on %s: %w", row.Name, still.Image, err)
+		for _, trial := range trials {
+			for i, answer := range trial.answers {
+				if misses, falseAlarms := tallies[i].add(answer, trial.truth); i == 0 {
+					result.misses.consider(trial.scene, misses)
+					result.falseAlarms.consider(trial.scene, falseAlarms)
+				}
 			}
-			misses, falseAlarms := tallies[i].add(answer, truth)
-			if i > 0 {
-				continue
+			if options.Progress != nil {
+				options.Progress()
 			}
-			seen := scene{still.ID, picture, truth, answer.Mask}
-			result.misses.consider(seen, misses)
-			result.falseAlarms.consider(seen, falseAlarms)
-			if err := saveMask(options.MaskDir, still.ID, answer.Mask); err != nil {
-				return nil, err
-			}
-		}
-		if options.Progress != nil {
-			options.Progress()
 		}
 	}
 	var figures []Figures
@@ -87,6 +81,36 @@ func Evaluate(ctx context.Context, set Set, detector Detector, options Options) 
 	}
 	result.Figures, result.Baselines = figures[0], figures[1:]
 	return result, nil
+}
+
+// trial is a picture with every row's answer.
+type trial struct {
+	scene
+	answers []Answer
+}
+
+// try gives each still to every row, on all the cores, and saves the first row's masks.
+func try(ctx context.Context, stills []Still, rows []Detector, maskDir string) ([]trial, error) {
+	trials := make([]trial, len(stills))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, still := range stills {
+		group.Go(func() error {
+			picture, truth, err := still.Load()
+			if err = cmp.Or(err, ctx.Err()); err != nil {
+				return err
+			}
+			answers := make([]Answer, len(rows))
+			for j, row := range rows {
+				if answers[j], err = row.Detect(picture); err != nil {
+					return fmt.Errorf("%s on %s: %w", row.Name, still.Image, err)
+				}
+			}
+			trials[i] = trial{scene{still.ID, picture, truth, answers[0].Mask}, answers}
+			return saveMask(maskDir, still.ID, answers[0].Mask)
+		})
+	}
+	return trials, group.Wait()
 }
 
 // prepareMaskDir makes the folder. It refuses the set's own, whose files have the very names that are saved.

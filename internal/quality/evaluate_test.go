@@ -145,25 +145,29 @@ func TestBaselinesFindASpotAndNotAnEdge(t *testing.T) {
 }
 
 func TestPatchContrastIsItsDefinition(t *testing.T) {
-	grey := newPlane(29, 29)
-	for i := range grey.values {
-		grey.values[i] = float32(i*i%23) + float32(painted(29, 29, 0, 60, box(12, 12, 5, 4)).Pix[i])
-	}
-	mean := func(x, y, side int) (sum float64) {
-		for i := range side * side {
-			sum += float64(grey.at(x+i%side-side/2, y+i/side-side/2))
+	for _, side := range []int{5, 29} {
+		grey, spot := newPlane(side, side), painted(side, side, 0, 60, box(side/2-2, side/2-2, 3, 4))
+		for i := range grey.values {
+			grey.values[i] = int32(i*i%23) + int32(spot.Pix[i])
 		}
-		return sum / float64(side*side)
-	}
-	var want float64
-	for _, s := range []int{3, 5, 7, 9} {
-		least := math.Inf(1)
-		for _, d := range []image.Point{{-s, -s}, {0, -s}, {s, -s}, {s, 0}} {
-			least = min(least, (mean(14, 14, s)-mean(14+d.X, 14+d.Y, s))*(mean(14, 14, s)-mean(14-d.X, 14-d.Y, s)))
+		mean := func(x, y, s int) (sum float64) {
+			for i := range s * s {
+				sum += float64(grey.row(min(max(y, 0), side-1) + i/s - s/2)[min(max(min(max(x, 0), side-1)+i%s-s/2, 0), side-1)])
+			}
+			return sum / float64(s*s)
 		}
-		want = max(want, least)
-	}
-	if got := float64(patchContrast(grey).at(14, 14)); math.Abs(got*got-want) > want/1e4 {
-		t.Errorf("got %v, want %v", got*got, want)
+		for i, got := range patchContrast(grey) {
+			x, y, want := i%side, i/side, 0.0
+			for _, s := range []int{3, 5, 7, 9} {
+				least := math.Inf(1)
+				for _, d := range []image.Point{{-s, -s}, {0, -s}, {s, -s}, {s, 0}} {
+					least = min(least, (mean(x, y, s)-mean(x+d.X, y+d.Y, s))*(mean(x, y, s)-mean(x-d.X, y-d.Y, s)))
+				}
+				want = max(want, least)
+			}
+			if math.Abs(float64(got*got)-want) > want/1e4+1e-9 {
+				t.Fatalf("at %d, %d of %d: got %v, want %v", x, y, side, got*got, want)
+			}
+		}
 	}
 }
