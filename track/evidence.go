@@ -10,7 +10,7 @@ import (
 // noise and their clutter are much the same.
 const look = 40 * time.Millisecond
 
-// These were tuned together, on clips and simulated scenes that the network was not trained on.
+// These were tuned together, on the training clips and on simulated scenes that the network has not seen.
 const (
 	// A detection at the threshold is worth hitWorth. A clearer one is worth more than in proportion to its
 	// log odds, up to strongest: clutter that outlives a few frames is common, but seldom that clear.
@@ -18,7 +18,7 @@ const (
 	steepness = 0.8
 	strongest = 0.4
 	// Every look costs something, so that what is only ever doubtful is never confirmed.
-	lookCost = 0.003
+	lookCost = 0.002
 	missCost = 0.025
 	// A detection off the track's path loses misfitOdds, and costs misfitCost, for each unit of log likelihood.
 	misfitOdds = 0.15
@@ -30,20 +30,24 @@ const (
 	// A coasting contact's gate is wide. It pays dimmerCost for each unit of log odds that a detection is dimmer than it was.
 	dimmerCost = 0.7
 	// A tentative track is dropped once it is this far under half its best.
-	hopeless = 0.08
+	hopeless = 0.05
 	// Scenery and a codec's specks stay put, so a track that has come travelledPx needs only a share of the bar.
 	travelledPx   = 10.0
 	travellingBar = 0.4
-	// A speck that appears and stays put stands out only until the background has taken it in, and glint is
-	// gone as soon. So a track that has not come stirredPx waits patienceS, unless its log odds reach clearOdds.
-	stirredPx = 4.0
-	patienceS = 1.5
-	clearOdds = 2.5
+	// Glint and a codec's specks appear from nowhere and stay put, and stand out only until the background has
+	// taken them in. At the picture's edge there is little background to go by. So a track waits patienceS,
+	// unless it has come travelledPx and is edgePx inside the picture, or its log odds reach clearOdds.
+	edgePx    = 12.0
+	patienceS = 3.0
+	clearOdds = 5.0
+	// What is there when a view begins has not appeared, and is doubted less.
+	firstPatienceS = 1.5
+	firstClearOdds = 2.0
 	// A track that keeps within besidePx of a contact is taken for a piece of it.
 	besidePx = 12.0
 	// The bar rises by this share for each factor of e in the false starts nearby, less so for a
 	// track that has outlived them.
-	clutterCost  = 2.0
+	clutterCost  = 4.0
 	clutterLifeS = 3.0
 )
 
@@ -68,8 +72,16 @@ func (t *Tracker) proven(g *target) bool {
 		bar = travellingBar
 	}
 	age := (t.now - g.born).Seconds()
-	patient := g.travelled > stirredPx || age > patienceS
-	plausible := t.odds(g.score) > clearOdds || (patient && !g.onSensor())
-	return plausible && g.hits >= fewestHits && g.evidence >= bar &&
+	return g.hits >= fewestHits && g.evidence >= bar && t.plausible(g, age) &&
 		g.evidence >= bar*(1+clutterCost*math.Log1p(t.clutter.around(g.x, g.y, t.now))*math.Exp(-age/clutterLifeS))
+}
+
+// plausible reports whether a track is too clear, or has lasted or moved too much, to be a passing speck.
+func (t *Tracker) plausible(g *target, ageS float64) bool {
+	inside := min(g.x, g.y, float64(t.size.X)-g.x, float64(t.size.Y)-g.y) >= edgePx
+	waitS, enough := patienceS, clearOdds
+	if inside && g.born <= t.settled+settle {
+		waitS, enough = firstPatienceS, firstClearOdds
+	}
+	return t.odds(g.score) > enough || (!g.onSensor() && (ageS > waitS || (inside && g.travelled > travelledPx)))
 }
