@@ -233,3 +233,28 @@ func TestAFloodOfSpecksLeavesRoomForABoat(t *testing.T) {
 		t.Errorf("the contacts are %+v", contacts)
 	}
 }
+
+func TestWhatAppearsAndStaysPutWaitsButIsNeverDismissed(t *testing.T) {
+	const appearsS = 5
+	delayS := func(x, speed, score float64) float64 {
+		w := newWatch()
+		w.frame(0, still)
+		for frame := range 250 {
+			since := float64(frame) / 25
+			if len(w.frame(appearsS+since, still, w.spot(x, 100+speed*since, score))) > 0 {
+				return since
+			}
+		}
+		return math.Inf(1)
+	}
+	for name, c := range map[string]struct{ x, speed, score, earliestS, latestS float64 }{
+		"a speck outlasts glint":        {100, 0, 0.97, 2.5, 3.5},
+		"a moving one need not":         {100, 30, 0.97, 0, 1},
+		"unless it hugs the edge":       {4, 30, 0.97, 2.5, 3.5},
+		"and a very clear one need not": {4, 0, 0.999, 0, 0.3},
+	} {
+		if got := delayS(c.x, c.speed, c.score); got < c.earliestS || got > c.latestS {
+			t.Errorf("%s: confirmed after %v s", name, got)
+		}
+	}
+}
