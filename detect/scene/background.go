@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"image"
 	"math"
+	"slices"
 
 	"irwatch/detect/motion"
 )
@@ -44,6 +45,32 @@ func (s *Scene) Background(dst []uint8, stride, level int, box image.Rectangle) 
 				}
 			}
 			out[x] = uint8(value)
+		}
+	}
+}
+
+// paintOut replaces a box of a copy of the current frame by its background, brought to the present brightness.
+// Left at its old one, it would come to stand out as the camera's gain drifts, and be followed for ever.
+func (s *Scene) paintOut(picture *image.Gray, level int, box image.Rectangle) {
+	s.Background(picture.Pix[picture.PixOffset(box.Min.X, box.Min.Y):], picture.Stride, level, box)
+	s.rim = s.rim[:0]
+	compare := func(x, y int) {
+		s.rim = append(s.rim, int(s.pictures[level].GrayAt(x, y).Y)-int(picture.GrayAt(x, y).Y))
+	}
+	for x := box.Min.X; x < box.Max.X; x++ {
+		compare(x, box.Min.Y)
+		compare(x, box.Max.Y-1)
+	}
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		compare(box.Min.X, y)
+		compare(box.Max.X-1, y)
+	}
+	slices.Sort(s.rim)
+	drift := s.rim[len(s.rim)/2]
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		row := picture.Pix[picture.PixOffset(box.Min.X, y):][:box.Dx()]
+		for x, grey := range row {
+			row[x] = uint8(min(max(int(grey)+drift, 0), 255))
 		}
 	}
 }

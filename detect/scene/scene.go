@@ -40,6 +40,7 @@ type Scene struct {
 	size     image.Point
 	now      time.Duration
 	rows     [len(retireAt)][]uint8
+	rim      []int
 	// The latest run of pictures that were unlike their keys.
 	unlikeFrom, unlikeTo time.Duration
 }
@@ -110,7 +111,7 @@ func (s *Scene) Remember(movers []image.Rectangle) {
 		for _, box := range movers {
 			box = image.Rectangle{box.Min.Div(Scale(level)), box.Max.Div(Scale(level))}.Inset(-1).Intersect(kept.Rect)
 			if !box.Empty() {
-				s.Background(kept.Pix[kept.PixOffset(box.Min.X, box.Min.Y):], kept.Stride, level, box)
+				s.paintOut(kept, level, box)
 			}
 		}
 	}

@@ -75,6 +75,21 @@ func TestAMoverThatStopsDoesNotFade(t *testing.T) {
 	}
 }
 
+func TestTheGroundUnderAMoverFollowsTheCamerasGain(t *testing.T) {
+	var s scene.Scene
+	for frame := range 200 {
+		picture := shot(0, image.Rectangle{})
+		for i := range picture.Pix {
+			picture.Pix[i] += uint8(frame / 4)
+		}
+		s.Advance(picture, time.Duration(frame)*period)
+		if count := standing(&s, picture); count > 0 {
+			t.Fatalf("%d pixels of a box that holds nothing stand out in frame %d", count, frame)
+		}
+		s.Remember([]image.Rectangle{square(100)})
+	}
+}
+
 func TestACutForgetsTheBackground(t *testing.T) {
 	var s scene.Scene
 	s.Advance(shot(0, image.Rectangle{}), 0)
