@@ -18,7 +18,7 @@ const (
 	steepness = 0.8
 	strongest = 0.4
 	// Every look costs something, so that what is only ever doubtful is never confirmed.
-	lookCost = 0.002
+	lookCost = 0.0015
 	missCost = 0.025
 	// A detection off the track's path loses misfitOdds, and costs misfitCost, for each unit of log likelihood.
 	misfitOdds = 0.15

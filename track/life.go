@@ -73,6 +73,13 @@ func (g *target) beside(other *target) bool {
 	return gap < besidePx+max(g.w, other.w)/2 && parting < 3*math.Sqrt(g.vv+other.vv)
 }
 
+// jumped reports whether a clear contact vanished just as its like appeared. Against a blank sky, that is
+// all that shows of a jerk of the camera.
+func (t *Tracker) jumped(lost, found *target) bool {
+	return (found.born-(t.now-lost.unseen)).Abs() <= longestDoubt && t.odds(min(lost.score, found.score)) > clearOdds-1 &&
+		math.Abs(math.Log(max(lost.w, lost.h)/max(found.w, found.h))) < 0.5
+}
+
 // judge makes a tentative track a contact if it has earned it. It may turn out to be one that is known already.
 func (t *Tracker) judge(g *target) {
 	if t.now < t.settled || !t.proven(g) {
@@ -90,6 +97,9 @@ func (t *Tracker) judge(g *target) {
 			return // it becomes a contact of its own once the two part
 		case other.unseen > 0 && t.now-other.unseen < g.born+coastAfter:
 			reach := adoptionReach + max(other.w, other.h, g.w, g.h)/2 + min(3*math.Sqrt(other.pp), longestReach)
+			if t.jumped(other, g) {
+				reach = max(reach, longestReach)
+			}
 			if distance := math.Hypot(other.x-g.x, other.y-g.y) / reach; distance < nearest {
 				lost, nearest = other, distance
 			}

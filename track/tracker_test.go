@@ -258,3 +258,15 @@ func TestWhatAppearsAndStaysPutWaitsButIsNeverDismissed(t *testing.T) {
 		}
 	}
 }
+
+func TestAClearContactKeepsItsIDThroughAJerkThatWasNotMeasured(t *testing.T) {
+	for score, ids := range map[float64]int{0.999: 1, 0.9: 2} {
+		w := newWatch()
+		for frame := range 200 {
+			w.frame(float64(frame)/25, still, w.spot(100+float64(frame/100*90), 100, score))
+		}
+		if len(w.places) != ids {
+			t.Errorf("at a score of %v the contacts were %v", score, w.places)
+		}
+	}
+}
