@@ -46,7 +46,7 @@ lint: ## Run the linters and type checkers
 	cd train && $(PYTHON) -m ruff check .. && $(PYTHON) -m ruff format --check .. && $(PYTHON) -m mypy
 	npm run --silent lint
 	npm run --silent typecheck
-	shellcheck -x -P scripts .ci/run packaging/debian/p* */*.sh
+	shellcheck -x -P scripts .ci/run packaging/debian/p* */*.sh train/recipes/*.sh
 
 bench: build ## Measure irwatch and its peers
 	bench/run.sh

@@ -141,6 +141,7 @@ def _learning(p: Parser, *, steps: int, rate: float, side: int, mild_from: float
     _option(p, "--entropy", positive(float, or_zero=True), 0.25, "the weight of cross entropy; 0 leaves Soft-IoU alone")
     _option(p, "--mild-from", positive(float, or_zero=True), mild_from, "the share of the run with strong augmentation")
     _option(p, "--workers", positive(int, or_zero=True), 0, "processes that cut crops, which a GPU needs")
+    _option(p, "--mosaic", positive(float, or_zero=True), 0.0, "the share of crops that are made of four smaller ones")
     _switch(p, "--slicing", "slicing-aided augmentation")
     p.add_argument("--shares", nargs="+", type=positive(float), help="of the crops, by folder (default: √ of its size)")
     p.add_argument("--teacher", metavar="MODEL", help="a larger model to distil")

@@ -56,7 +56,7 @@ def _learn(model: Model, options: Namespace, *, tuning: bool) -> None:
     model.net.to(options.device)
     pools = [_tuning_pool(model, s, options) if tuning else Pool(s.train) for s in sets]
     shares = options.shares or [math.sqrt(len(s.train)) for s in sets]
-    crops = Crops(pools, shares, options.side, options.batch, options.mild_from, options.slicing)
+    crops = Crops(pools, shares, options.side, options.batch, options.mild_from, options.slicing, options.mosaic)
     recipe = Recipe(options.steps, options.rate, options.seed, options.entropy, tuning, options.blend)
     model.trained_on = list(dict.fromkeys([*model.trained_on, *(s.name for s in sets)]))
     fit(model, crops, recipe, options.out, teacher=teacher, device=options.device, workers=options.workers)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from irwatch_train import augment
@@ -16,6 +17,7 @@ from irwatch_train.score import Blobs
 
 ON_TARGET, ON_NEGATIVE = 0.5, 0.25
 MINING_THRESHOLD = 0.2  # low, to catch what would be an alarm in a slightly different picture
+SEAM_PX = 4  # on each side of a mosaic's seams, which no camera shows, nothing is learnt
 
 Spot = tuple[Sample, tuple[float, float]]
 
@@ -53,14 +55,27 @@ class Crops:
     batch: int
     mild_from: float = 0.75  # the share of the run after which augmentation eases
     slicing: bool = True
+    mosaic: float = 0.0  # the share of crops made of four smaller ones, which teach four times as much for their cost
 
     def __call__(self, rng: np.random.Generator, done: float) -> Batch:
         chances = augment.MILD if done >= self.mild_from else augment.STRONG
         return self.draw(rng, chances if self.slicing else replace(chances, slice=0))
 
     def draw(self, rng: np.random.Generator, chances: augment.Chances) -> Batch:
-        crops = []
-        for pool in rng.choice(len(self.pools), self.batch, p=np.divide(self.shares, sum(self.shares))):
-            sample, around = self.pools[pool].choose(rng)
-            crops.append(augment.crop(rng, sample, self.side, around, chances))
+        crops = [
+            self._mosaic(rng, chances) if rng.random() < self.mosaic else self._crop(rng, self.side, chances)
+            for _ in range(self.batch)
+        ]
         return Batch(*torch.from_numpy(np.stack(crops)).split(1, 1))
+
+    def _crop(self, rng: np.random.Generator, side: int, chances: augment.Chances) -> NDArray[np.float32]:
+        pool = self.pools[rng.choice(len(self.pools), p=np.divide(self.shares, sum(self.shares)))]
+        sample, around = pool.choose(rng)
+        return augment.crop(rng, sample, side, around, chances)
+
+    def _mosaic(self, rng: np.random.Generator, chances: augment.Chances) -> NDArray[np.float32]:
+        half = self.side // 2
+        planes = np.block([[self._crop(rng, half, chances) for _ in range(2)] for _ in range(2)])
+        seam = slice(half - SEAM_PX, half + SEAM_PX)
+        planes[2, seam, :] = planes[2, :, seam] = 0
+        return planes

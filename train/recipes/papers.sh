@@ -1,8 +1,10 @@
 #!/bin/bash
-# Repeats the papers' experiments and scores them with irwatch eval. It is meant for a GPU.
+# Repeats the papers' experiments and scores them with irwatch eval.
 # usage: papers.sh usesnet|fcnet STILLS OUT [OPTION...]
-#   usesnet  tunes USES-Net on each benchmark alone, and scores it with and without sliced inference
-#   fcnet    trains FCNet and its two-level U-Net base alike, from nothing, and scores them on every set
+#   usesnet  tunes USES-Net on each benchmark alone, and scores it with and without sliced inference.
+#            Its runs are as long as an hour of one CPU core allows: with a GPU, give more --steps
+#   fcnet    trains FCNet and its two-level U-Net base alike, from nothing, and scores them on every set.
+#            This takes a GPU
 # The options go to irwatch-train, and override those here. A model that is already in OUT is only scored.
 set -euo pipefail
 paper=$1 stills=$2 out=$3
@@ -21,8 +23,13 @@ learn() {
 
 case $paper in
 usesnet)
+  whole=(--mild-from 0 --side 256 --batch 4)
+  learn usesnet-nuaa-sirst tune usesnet "$stills/nuaa-sirst" "${whole[@]}" --steps 300 --rate 2e-4 "$@"
+  learn usesnet-irstd-1k tune usesnet "$stills/irstd-1k" "${whole[@]}" --steps 400 --rate 1e-4 --blend 0.6 "$@"
+  # This set's outlines are furthest from the general model's. Mosaics teach them cheaply, but make it over-eager.
+  learn outlines tune usesnet "$stills/nudt-sirst" --no-mine --mosaic 0.75 --mild-from 0 --batch 8 --steps 2400 --rate 6e-4 "$@"
+  learn usesnet-nudt-sirst tune "$out/outlines.pt" "$stills/nudt-sirst" "${whole[@]}" --steps 700 --rate 2e-4 "$@"
   for set in "${benchmarks[@]}"; do
-    learn "usesnet-$set" tune usesnet "$stills/$set" --seen --side 256 --steps 6000 --rate 4e-4 "$@"
     irwatch eval "$stills/$set" --model "$out/usesnet-$set.onnx" --report "$out/usesnet-$set.html"
     irwatch eval "$stills/$set" --model "$out/usesnet-$set.onnx" --sliced --no-baselines
   done

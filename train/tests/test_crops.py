@@ -80,6 +80,17 @@ def test_mining_finds_the_unlabelled_spot_and_crops_then_show_it():
     assert shown() > 30
 
 
+def test_a_mosaic_holds_more_targets_and_learns_nothing_on_its_seams():
+    pools = [Pool([sample(seed, 200, 200) for seed in range(5)])]
+    plain, mosaic = (
+        Crops(pools, [1], side=64, batch=50, mosaic=share).draw(np.random.default_rng(0), augment.NONE)
+        for share in (0, 1)
+    )
+    assert mosaic.mask.sum() > 2 * plain.mask.sum()
+    assert plain.weight.all() and mosaic.weight[..., :28, :28].all()
+    assert not mosaic.weight[..., 28:36, :].any() and not mosaic.weight[..., 28:36].any()
+
+
 @pytest.mark.parametrize("tile", [0, 32, 128])
 def test_tiles_cover_the_picture(tile):
     grey = np.random.default_rng(0).integers(0, 256, (50, 99), np.uint8)

@@ -20,7 +20,7 @@ from irwatch_train.video.loss import peak_loss
 # Of the crops. Folders of one kind have equal parts of its share.
 SIMULATED, CLIPS, STILLS = 0.4, 0.38, 0.22
 # Frames are taken often enough to give each folder about FRAMES, within these intervals.
-FRAMES, INTERVALS_S = 2000, (0.07, 0.9)
+FRAMES, INTERVALS_S = 4000, (0.07, 0.9)
 CALIBRATION_BATCHES = 24
 PEAK = 0.68  # where the tracker's default sensitivity sits: chosen with it, on the training clips
 
