@@ -18,12 +18,14 @@ irwatch-train calibrate "$out/tuned.pt" "${stills[@]}" --seen --pd-loss 0 --out 
 for name in lookout-m usesnet; do
   irwatch-train calibrate "$checkpoints/$name.pt" "${stills[@]}" "${history[@]}" --seen --pd-loss 1 --out "$out/$name.pt"
 done
+# FCNet takes seconds for each tile, so it is given the two sets with the smallest pictures.
+irwatch-train calibrate "$checkpoints/fcnet.pt" "${stills[@]:0:2}" "${history[@]}" --pd-loss 1 --out "$out/fcnet.pt"
 
 for name in lookout-s lookout-m; do
   irwatch-train export "$out/$name.pt" "${stills[@]}" --precision int8 --out "$out/$name.cpu.onnx"
   irwatch-train export "$out/$name.pt" --precision fp16 --out "$out/$name.gpu.onnx"
 done
-for model in "$out/usesnet.pt" "$checkpoints/fcnet.pt"; do
-  irwatch-train export "$model" "${history[@]}" --precision fp32 --out "$out/$(basename "$model" .pt).cpu.onnx"
-  irwatch-train export "$model" "${history[@]}" --precision fp16 --out "$out/$(basename "$model" .pt).gpu.onnx"
+for name in usesnet fcnet; do
+  irwatch-train export "$out/$name.pt" --precision fp32 --out "$out/$name.cpu.onnx"
+  irwatch-train export "$out/$name.pt" --precision fp16 --out "$out/$name.gpu.onnx"
 done
