@@ -5,7 +5,7 @@ scripts/setup.sh test
 runtime=$(scripts/onnxruntime.sh gpu)
 export IRWATCH_ONNXRUNTIME=$runtime/libonnxruntime.so
 
-go test -count 1 -v -run GPUAgrees ./detect
+go test -count 1 -v -run GPUAgrees ./detect/...
 bin/irwatch bench --provider cuda
 for model in lookout-s lookout-m; do
   IRWATCH_MEASURE=1 IRWATCH_CAMERAS=48 IRWATCH_DETECT="{provider: cuda, model: $model}" go test -count 1 -v -run MeasureLive ./e2e

@@ -6,8 +6,12 @@ import (
 	"time"
 )
 
-// batchWait is how long a batch that is not full waits for other cameras, when a session is free.
-const batchWait = time.Millisecond
+const (
+	// A GPU runs this many batches at once, so that one's copies overlap another's arithmetic.
+	gpuLanes = 3
+	// batchWait is how long a batch that is not full waits for other cameras, when a lane is free.
+	batchWait = time.Millisecond
+)
 
 // batchSize is the most tiles in a GPU's batch.
 func batchSize(card Card) int {
@@ -18,13 +22,11 @@ func batchSize(card Card) int {
 }
 
 // batcher joins tiles of one size from different callers. It has no goroutine: the caller that opens a batch
-// runs it. While every session is busy the batch goes on filling, so batches grow with the load.
+// runs it. While every lane is busy the batch goes on filling, so batches grow with the load.
 type batcher struct {
 	card  Card
-	runOn func(session int, tiles *Tiles) error
-	free  chan int // idle sessions
-	// joined holds each session's copy of its batch.
-	joined []Tiles
+	runOn func(*Tiles) error
+	free  chan *Tiles // the idle lanes, each with room to join a batch's tiles in
 
 	mu   sync.Mutex // guards open and the batches in it
 	open map[image.Point]*batch
@@ -37,10 +39,10 @@ type batch struct {
 	err        error
 }
 
-func newBatcher(card Card, sessions int, runOn func(int, *Tiles) error) *batcher {
-	b := &batcher{card: card, runOn: runOn, free: make(chan int, sessions), joined: make([]Tiles, sessions), open: map[image.Point]*batch{}}
-	for session := range sessions {
-		b.free <- session
+func newBatcher(card Card, runOn func(*Tiles) error) *batcher {
+	b := &batcher{card: card, runOn: runOn, free: make(chan *Tiles, gpuLanes), open: map[image.Point]*batch{}}
+	for range gpuLanes {
+		b.free <- new(Tiles)
 	}
 	return b
 }
@@ -56,14 +58,14 @@ func (b *batcher) run(tiles *Tiles) error {
 	case <-mine.full:
 	case <-time.After(batchWait):
 	}
-	session := <-b.free
-	defer func() { b.free <- session }()
+	lane := <-b.free
+	defer func() { b.free <- lane }()
 	b.mu.Lock()
 	if b.open[tiles.Size] == mine {
 		delete(b.open, tiles.Size)
 	}
 	b.mu.Unlock()
-	mine.err = b.runJoined(session, mine)
+	mine.err = b.runJoined(lane, mine)
 	return mine.err
 }
 
@@ -82,17 +84,16 @@ func (b *batcher) join(tiles *Tiles) (_ *batch, leader bool) {
 	return mine, leader
 }
 
-func (b *batcher) runJoined(session int, mine *batch) error {
+func (b *batcher) runJoined(joined *Tiles, mine *batch) error {
 	if len(mine.members) == 1 {
-		return b.runOn(session, mine.members[0])
+		return b.runOn(mine.members[0])
 	}
-	joined := &b.joined[session]
 	joined.Resize(b.card, mine.members[0].Size, mine.count)
 	planes, logits := joined.Planes, joined.Logits
 	for _, member := range mine.members {
 		planes = planes[copy(planes, member.Planes):]
 	}
-	err := b.runOn(session, joined)
+	err := b.runOn(joined)
 	for _, member := range mine.members {
 		logits = logits[copy(member.Logits, logits):]
 	}

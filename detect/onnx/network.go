@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"math/bits"
 
 	ort "github.com/yalue/onnxruntime_go"
 )
-
-// A GPU gets this many sessions, so that one batch's copies overlap another's arithmetic.
-const gpuSessions = 3
 
 // Options say where a network runs.
 type Options struct {
@@ -45,7 +43,9 @@ func (t *Tiles) Resize(card Card, size image.Point, count int) {
 // Network is a loaded model. Any number of goroutines may run it at once.
 type Network struct {
 	Card     Card
-	sessions []*ort.DynamicAdvancedSession
+	provider Provider
+	cpu      *ort.DynamicAdvancedSession
+	gpu      sessions[*ort.DynamicAdvancedSession]
 	batcher  *batcher // nil on a CPU, where a batch is no faster than its tiles
 }
 
@@ -57,7 +57,7 @@ func Load(model []byte, o Options) (*Network, error) {
 	if err := loadLibrary(); err != nil {
 		return nil, err
 	}
-	n := new(Network)
+	n := &Network{provider: o.Provider}
 	if err := n.start(model, o); err != nil {
 		n.Close()
 		return nil, err
@@ -77,48 +77,35 @@ func Available(o Options) error {
 	return options.Destroy()
 }
 
-func (n *Network) start(model []byte, o Options) error {
+func (n *Network) start(model []byte, o Options) (err error) {
 	// A GPU's settings depend on the card, which only a session can read.
-	if err := n.addSession(model, Options{Provider: CPU, Threads: o.Threads}); err != nil {
+	if n.cpu, err = openSession(model, Options{Provider: CPU, Threads: o.Threads}, Card{}); err != nil {
 		return fmt.Errorf("it is not an ONNX model, or is damaged: %w", err)
 	}
-	card, err := readCard(n.sessions[0])
-	if err != nil {
+	if n.Card, err = readCard(n.cpu); err != nil {
 		return err
 	}
-	n.Card = card
 	if o.Provider != CPU {
 		n.Close()
-		for range gpuSessions {
-			if err := n.addSession(model, o); err != nil {
-				return err
-			}
-		}
-		n.batcher = newBatcher(card, len(n.sessions), n.runOn)
+		n.gpu.open = func() (*ort.DynamicAdvancedSession, error) { return openSession(model, o, n.Card) }
+		n.batcher = newBatcher(n.Card, n.runOnGPU)
 	}
 	var blank Tiles
-	side := cmp.Or(card.Tile, 64)
-	blank.Resize(card, image.Pt(side, side), 1)
-	for session := range n.sessions {
-		if err := n.runOn(session, &blank); err != nil {
-			return fmt.Errorf("it does not do what its metadata says: %w", err)
-		}
+	side := cmp.Or(n.Card.Tile, 64)
+	blank.Resize(n.Card, image.Pt(side, side), 1)
+	if err := n.Run(&blank); err != nil {
+		return fmt.Errorf("it cannot start, or does not do what its metadata says: %w", err)
 	}
 	return nil
 }
 
-func (n *Network) addSession(model []byte, o Options) error {
-	options, err := sessionOptions(o, model, n.Card)
+func openSession(model []byte, o Options, card Card) (*ort.DynamicAdvancedSession, error) {
+	options, err := sessionOptions(o, model, card)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer func() { _ = options.Destroy() }()
-	session, err := ort.NewDynamicAdvancedSessionWithONNXData(model, []string{inputName}, []string{outputName}, options)
-	if err != nil {
-		return err
-	}
-	n.sessions = append(n.sessions, session)
-	return nil
+	return ort.NewDynamicAdvancedSessionWithONNXData(model, []string{inputName}, []string{outputName}, options)
 }
 
 // Batch is the most tiles that one call of Run should carry.
@@ -134,10 +121,28 @@ func (n *Network) Run(tiles *Tiles) error {
 	if n.batcher != nil {
 		return n.batcher.run(tiles)
 	}
-	return n.runOn(0, tiles)
+	return n.runOn(n.cpu, tiles)
 }
 
-func (n *Network) runOn(session int, t *Tiles) error {
+// runOnGPU gives CUDA a batch in parts of 1, 2, 4 and so on, so that there are few shapes to keep sessions for.
+// One TensorRT engine serves every shape.
+func (n *Network) runOnGPU(tiles *Tiles) error {
+	for rest := *tiles; rest.Count > 0; {
+		part, wanted := rest, shape{}
+		if n.provider == CUDA {
+			part.Count = 1 << (bits.Len(uint(rest.Count)) - 1)
+			wanted = shape{part.Size, part.Count}
+		}
+		pixels := part.Count * part.Size.X * part.Size.Y
+		rest = Tiles{rest.Size, rest.Count - part.Count, rest.Planes[pixels*len(n.Card.Planes):], rest.Logits[pixels:]}
+		if err := n.gpu.use(wanted, func(session *ort.DynamicAdvancedSession) error { return n.runOn(session, &part) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (n *Network) runOn(session *ort.DynamicAdvancedSession, t *Tiles) error {
 	count, h, w, stride := int64(t.Count), int64(t.Size.Y), int64(t.Size.X), int64(n.Card.Stride)
 	in, err := ort.NewTensor(ort.Shape{count, int64(len(n.Card.Planes)), h, w}, t.Planes)
 	if err != nil {
@@ -149,13 +154,16 @@ func (n *Network) runOn(session int, t *Tiles) error {
 		return err
 	}
 	defer func() { _ = out.Destroy() }()
-	return n.sessions[session].Run([]ort.Value{in}, []ort.Value{out})
+	return session.Run([]ort.Value{in}, []ort.Value{out})
 }
 
 // Close frees the network. No Run may be under way.
 func (n *Network) Close() {
-	for _, session := range n.sessions {
-		_ = session.Destroy()
+	if n.cpu != nil {
+		_ = n.cpu.Destroy()
 	}
-	n.sessions = nil
+	for _, idle := range n.gpu.idle {
+		_ = idle.session.Destroy()
+	}
+	n.cpu, n.gpu.idle = nil, nil
 }

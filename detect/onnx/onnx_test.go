@@ -32,15 +32,14 @@ func ExampleLoad() {
 
 func TestCamerasShareBatchesAndGetTheirOwnScores(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var runs atomic.Int32
-		var busy [gpuSessions]atomic.Bool
-		b := newBatcher(plain, gpuSessions, func(session int, tiles *Tiles) error {
-			if runs.Add(1); busy[session].Swap(true) || tiles.Count > batchSize(plain) {
-				t.Errorf("session %d was shared, or given %d tiles", session, tiles.Count)
+		var runs, busy atomic.Int32
+		b := newBatcher(plain, func(tiles *Tiles) error {
+			defer busy.Add(-1)
+			if runs.Add(1); busy.Add(1) > gpuLanes || tiles.Count > batchSize(plain) {
+				t.Errorf("%d batches at once, one of %d tiles", busy.Load(), tiles.Count)
 			}
 			time.Sleep(5 * time.Millisecond)
 			copy(tiles.Logits, tiles.Planes)
-			busy[session].Store(false)
 			return nil
 		})
 		const cameras, frames = 48, 5
@@ -69,7 +68,7 @@ func TestCamerasShareBatchesAndGetTheirOwnScores(t *testing.T) {
 func TestALoneTileWaitsOnlyForTheDeadlineAndHearsOfFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		broken := errors.New("the GPU fell off the bus")
-		b := newBatcher(plain, 1, func(int, *Tiles) error { return broken })
+		b := newBatcher(plain, func(*Tiles) error { return broken })
 		began := time.Now()
 		if err := b.run(&Tiles{Count: 1}); !errors.Is(err, broken) || time.Since(began) != batchWait {
 			t.Errorf("%v after %v", err, time.Since(began))

@@ -71,6 +71,8 @@ func appendCUDA(options *ort.SessionOptions, o Options, card Card) error {
 		"device_id": strconv.Itoa(o.Device),
 		// An exhaustive search would stall the first batch of each size.
 		"cudnn_conv_algo_search": "HEURISTIC",
+		// A session keeps to one shape, so it needs no room to grow.
+		"arena_extend_strategy": "kSameAsRequested",
 	}
 	if card.Tile == 0 {
 		settings["prefer_nhwc"] = "1" // faster for plain convolutions, slower for the papers' networks
