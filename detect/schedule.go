@@ -45,7 +45,7 @@ func (s *schedule) follow(d Description, box image.Rectangle) {
 	if box.Empty() || s.covers(box) {
 		return
 	}
-	window := d.window(s.size, box.Min.Add(box.Max).Div(2))
+	window := d.window(s.size, middle(box))
 	s.windows = append(s.windows, window)
 	// The box has slack, of which rounding may take two pixels.
 	if !box.Inset(2).In(window.core) || len(s.windows)*area(window.box) >= (len(s.tiles)-len(s.swept))*area(s.tiles[0].box) {
@@ -60,8 +60,15 @@ func (s *schedule) covers(box image.Rectangle) bool {
 }
 
 // sweeps reports whether a point is in one of this frame's swept tiles.
-func (s *schedule) sweeps(at image.Point) bool {
-	return slices.ContainsFunc(s.swept, func(t tile) bool { return at.In(t.core) })
+func (s *schedule) sweeps(at image.Point) bool { return slices.ContainsFunc(s.swept, holding(at)) }
+
+// searches reports whether a point gets a score in this frame.
+func (s *schedule) searches(at image.Point) bool {
+	return len(s.swept) == len(s.tiles) || s.sweeps(at) || slices.ContainsFunc(s.windows, holding(at))
 }
+
+func holding(at image.Point) func(tile) bool { return func(t tile) bool { return at.In(t.core) } }
+
+func middle(box image.Rectangle) image.Point { return box.Min.Add(box.Max).Div(2) }
 
 func area(box image.Rectangle) int { return box.Dx() * box.Dy() }

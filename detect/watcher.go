@@ -148,7 +148,7 @@ func (w *Watcher) Looked(box image.Rectangle) bool {
 	for i := range w.levels {
 		l := &w.levels[i]
 		within := reduced(box, scene.Scale(i)).Intersect(image.Rectangle{Max: l.size})
-		if middle := within.Min.Add(within.Max).Div(2); suits(box, i, len(w.levels)) && l.covers(image.Rectangle{middle, middle.Add(image.Pt(1, 1))}) {
+		if suits(box, i, len(w.levels)) && l.searches(middle(within)) {
 			return true
 		}
 	}

@@ -14,6 +14,9 @@ const (
 	longestDoubt = 300 * time.Millisecond
 	// A new contact takes over the id of a coasting one within this many pixels, plus its uncertainty.
 	adoptionReach = 25
+	// A jump is at most this long, and both its ends have these log odds.
+	longestJump = 300 * time.Millisecond
+	jumpOdds    = 4.0
 )
 
 func (t *Tracker) hit(g *target, d blob.Detection) {
@@ -76,7 +79,7 @@ func (g *target) beside(other *target) bool {
 // jumped reports whether a clear contact vanished just as its like appeared. Against a blank sky, that is
 // all that shows of a jerk of the camera.
 func (t *Tracker) jumped(lost, found *target) bool {
-	return (found.born-(t.now-lost.unseen)).Abs() <= longestDoubt && t.odds(min(lost.score, found.score)) > clearOdds-1 &&
+	return (found.born-(t.now-lost.unseen)).Abs() <= longestJump && t.odds(min(lost.score, found.score)) > jumpOdds &&
 		math.Abs(math.Log(max(lost.w, lost.h)/max(found.w, found.h))) < 0.5
 }
 
