@@ -31,21 +31,24 @@ NONE = Chances(0, 0, 0, 0, 0)
 
 def crop(
     rng: np.random.Generator, sample: Sample, side: int, around: tuple[float, float] | None, chances: Chances
-) -> NDArray[np.float32]:
+) -> Grey:
     """Returns (3, side, side): grey levels, mask and weight, from anywhere or else holding the (y, x) of `around`."""
     extent = np.full(2, side)
     if rng.random() < chances.slice:
-        extent = np.rint(side * 2 ** -rng.random() * rng.uniform(0.9, 1.1, 2)).astype(int)
+        # Sliced inference enlarges by exactly two, so that must be familiar.
+        zoom = 2 if rng.random() < 0.5 else 2 ** rng.random() * rng.uniform(0.9, 1.1, 2)
+        extent = np.rint(extent / zoom).astype(int)
     # The crop stays inside the picture. A network that has met only padded borders raises alarms along real ones.
     room = np.maximum(np.array(sample.grey.shape) - extent, 0)
     corner = rng.integers(room + 1) if around is None else around - rng.uniform(0.05, 0.95, 2) * extent
     top, left = np.clip(corner, 0, room).astype(int)
     window = np.s_[top : top + extent[0], left : left + extent[1]]
-    planes = np.stack([sample.grey[window], sample.mask[window], ~sample.unsure[window]], dtype=np.float32)
-    planes = np.pad(planes, [(0, 0), *((0, short) for short in extent - planes.shape[1:])], "reflect")
+    planes = np.stack([sample.grey[window], sample.mask[window], sample.unsure[window]], dtype=np.uint8)
+    if (short := extent - planes.shape[1:]).any():
+        planes = np.pad(planes, [(0, 0), (0, short[0]), (0, short[1])], "reflect")
     if (extent != side).any():
-        planes = np.array([Image.fromarray(plane).resize((side, side), Image.Resampling.BILINEAR) for plane in planes])
-        planes[1:] = planes[1:] > 0.5
+        planes = np.stack([_resized(planes[0], side), *(_resized(255 * plane, side) > 127 for plane in planes[1:])])
+    planes[2] ^= 1
     for axis in (1, 2):
         if rng.random() < chances.mirror:
             planes = np.flip(planes, axis)
@@ -53,6 +56,12 @@ def crop(
         planes = planes.transpose(0, 2, 1)
     planes[0] = degrade(rng, planes[0], chances)
     return planes
+
+
+def _resized(plane: Grey, side: int) -> Grey:
+    if not plane.any():
+        return np.zeros((side, side), np.uint8)
+    return np.asarray(Image.fromarray(plane).resize((side, side), Image.Resampling.BILINEAR))
 
 
 def turned(sample: Sample) -> Sample:
@@ -78,15 +87,19 @@ def turned(sample: Sample) -> Sample:
     return Sample(sample.name, turn(sample.grey, Image.Resampling.BICUBIC), mask, unsure)
 
 
-def degrade(rng: np.random.Generator, grey: NDArray[np.floating], chances: Chances) -> Grey:
+def degrade(rng: np.random.Generator, grey: Grey, chances: Chances) -> Grey:
     if rng.random() < chances.tone:
-        grey = 255 * (grey / 255) ** rng.uniform(0.75, 1.35)
-        grey = grey.mean() + (grey - grey.mean()) * rng.uniform(0.55, 1.35) + rng.uniform(-35, 35)
+        curve = 255 * np.linspace(0, 1, 256) ** rng.uniform(0.75, 1.35)
+        mean = curve[int(grey[::4, ::4].mean())]
+        grey = _levels(mean + (curve - mean) * rng.uniform(0.55, 1.35) + rng.uniform(-35, 35)).take(grey)
     if rng.random() < chances.noise:
         stripes = rng.uniform(0, 2) * rng.standard_normal(grey.shape[1], np.float32)  # an uncooled sensor's columns
-        grey = grey + rng.uniform(0, 4) * rng.standard_normal(grey.shape, np.float32) + stripes
-    levels = np.rint(grey).clip(0, 255).astype(np.uint8)
-    return compressed(levels, int(rng.integers(35, 90))) if rng.random() < chances.compression else levels
+        grey = _levels(grey + rng.uniform(0, 4) * rng.standard_normal(grey.shape, np.float32) + stripes)
+    return compressed(grey, int(rng.integers(35, 90))) if rng.random() < chances.compression else grey
+
+
+def _levels(values: NDArray[np.floating]) -> Grey:
+    return np.rint(values).clip(0, 255).astype(np.uint8)
 
 
 def compressed(grey: Grey, quality: int) -> Grey:

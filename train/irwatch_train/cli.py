@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from irwatch_train import InputError, commands
+from irwatch_train.data import VALIDATION_SHARE
 from irwatch_train.export import PRECISIONS
 from irwatch_train.nets import NETWORKS
 from irwatch_train.video.command import video
@@ -34,7 +35,7 @@ def parser() -> Parser:
 
     def command(name: str, run: Callable[[argparse.Namespace], None], summary: str) -> Parser:
         p = subcommands.add_parser(name, help=summary, description=summary)
-        p.set_defaults(run=run, seen=False, blend=1.0)
+        p.set_defaults(run=run, seen=False, blend=1.0, freeze=False)
         p.add_argument("--out", type=Path, required=True, metavar="FILE", help="the file to write")
         _option(p, "--threads", positive(int), torch.get_num_threads(), "CPU threads")
         return p
@@ -48,6 +49,7 @@ def parser() -> Parser:
     _learning(p, steps=2000, rate=2e-4, side=128, mild_from=0.3)
     _seen(p)
     _option(p, "--blend", positive(float), 1.0, "how far to go from the model's weights towards the tuned ones")
+    _switch(p, "--freeze", "keep the statistics of batch normalisation, as suits a short run")
     _switch(p, "--mine", "first find the model's false alarms, and show them more often")
 
     p = command("video", video, "Give Lookout a temporal cue, or tune one that has it, and export it.")
@@ -114,6 +116,7 @@ def _seen(p: Parser) -> None:
 
 def _data(p: Parser, count: str) -> None:
     p.add_argument("data", nargs=count, type=Path, metavar="DATA", help="folders of images and masks, or of clips")
+    _option(p, "--hold-out", positive(float, or_zero=True), VALIDATION_SHARE, "each folder's share for validation")
     _option(p, "--frames-per-clip", positive(int), 32, "the fewest frames to take from each clip")
 
 
@@ -123,8 +126,11 @@ def _device_option(p: Parser) -> None:
 
 def _run(p: Parser, *, steps: int, rate: float) -> None:
     _option(p, "--steps", positive(int), steps, "batches to train on")
+    _option(p, "--minutes", positive(float), math.inf, "a limit on the run, to which its schedule is then fitted")
     _option(p, "--rate", positive(float), rate, "the peak learning rate")
     _option(p, "--seed", positive(int, or_zero=True), 0, "for the first weights and the crops")
+    _option(p, "--workers", positive(int, or_zero=True), 0, "processes that cut crops, which a GPU needs")
+    p.add_argument("--compile", action="store_true", help="use torch.compile, which repays its minutes in a long run")
 
 
 def _validation(p: Parser) -> None:
@@ -140,8 +146,7 @@ def _learning(p: Parser, *, steps: int, rate: float, side: int, mild_from: float
     _option(p, "--side", positive(int), side, "a crop's side in pixels")
     _option(p, "--entropy", positive(float, or_zero=True), 0.25, "the weight of cross entropy; 0 leaves Soft-IoU alone")
     _option(p, "--mild-from", positive(float, or_zero=True), mild_from, "the share of the run with strong augmentation")
-    _option(p, "--workers", positive(int, or_zero=True), 0, "processes that cut crops, which a GPU needs")
-    _option(p, "--mosaic", positive(float, or_zero=True), 0.0, "the share of crops that are made of four smaller ones")
+    _option(p, "--mosaic", positive(float, or_zero=True), 0.0, "the share of crops that are made of smaller ones")
     _switch(p, "--slicing", "slicing-aided augmentation")
     p.add_argument("--shares", nargs="+", type=positive(float), help="of the crops, by folder (default: √ of its size)")
     p.add_argument("--teacher", metavar="MODEL", help="a larger model to distil")

@@ -11,7 +11,7 @@ from irwatch_train import InputError, augment, validate
 from irwatch_train.crops import Crops, Pool
 from irwatch_train.data import Set, read_set
 from irwatch_train.export import export as write_onnx
-from irwatch_train.fit import Recipe, fit
+from irwatch_train.fit import Machine, Recipe, fit
 from irwatch_train.model import Model, load, untrained
 
 CALIBRATION_BATCHES = 24
@@ -57,9 +57,11 @@ def _learn(model: Model, options: Namespace, *, tuning: bool) -> None:
     pools = [_tuning_pool(model, s, options) if tuning else Pool(s.train) for s in sets]
     shares = options.shares or [math.sqrt(len(s.train)) for s in sets]
     crops = Crops(pools, shares, options.side, options.batch, options.mild_from, options.slicing, options.mosaic)
-    recipe = Recipe(options.steps, options.rate, options.seed, options.entropy, tuning, options.blend)
+    recipe = Recipe(
+        options.steps, options.rate, options.seed, options.entropy, options.freeze, options.blend, options.minutes
+    )
     model.trained_on = list(dict.fromkeys([*model.trained_on, *(s.name for s in sets)]))
-    fit(model, crops, recipe, options.out, teacher=teacher, device=options.device, workers=options.workers)
+    fit(model, crops, recipe, options.out, Machine(options.device, options.workers, options.compile), teacher=teacher)
     validate.calibrate(model, sets, options.pd_loss)
     model.save(options.out)
 
@@ -91,7 +93,7 @@ def _start(options: Namespace) -> Model:
 
 
 def _sets(options: Namespace) -> list[Set]:
-    sets = [read_set(folder, options.frames_per_clip) for folder in options.data]
+    sets = [read_set(folder, options.frames_per_clip, options.hold_out) for folder in options.data]
     if options.seen:
         for s in sets:
             s.validation = [augment.turned(sample) for sample in s.validation]

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from scipy import ndimage
 
 from irwatch_train import augment
-from irwatch_train.data.sample import Sample
+from irwatch_train.data.sample import Grey, Sample
 from irwatch_train.fit import Batch
 from irwatch_train.nets.base import Network
 from irwatch_train.predict import probabilities
@@ -55,7 +54,7 @@ class Crops:
     batch: int
     mild_from: float = 0.75  # the share of the run after which augmentation eases
     slicing: bool = True
-    mosaic: float = 0.0  # the share of crops made of four smaller ones, which teach four times as much for their cost
+    mosaic: float = 0.0  # the share of crops made of smaller ones, which hold more targets for their cost
 
     def __call__(self, rng: np.random.Generator, done: float) -> Batch:
         chances = augment.MILD if done >= self.mild_from else augment.STRONG
@@ -66,16 +65,17 @@ class Crops:
             self._mosaic(rng, chances) if rng.random() < self.mosaic else self._crop(rng, self.side, chances)
             for _ in range(self.batch)
         ]
-        return Batch(*torch.from_numpy(np.stack(crops)).split(1, 1))
+        return Batch(*torch.from_numpy(np.array(crops)).split(1, 1))
 
-    def _crop(self, rng: np.random.Generator, side: int, chances: augment.Chances) -> NDArray[np.float32]:
+    def _crop(self, rng: np.random.Generator, side: int, chances: augment.Chances) -> Grey:
         pool = self.pools[rng.choice(len(self.pools), p=np.divide(self.shares, sum(self.shares)))]
         sample, around = pool.choose(rng)
         return augment.crop(rng, sample, side, around, chances)
 
-    def _mosaic(self, rng: np.random.Generator, chances: augment.Chances) -> NDArray[np.float32]:
-        half = self.side // 2
-        planes = np.block([[self._crop(rng, half, chances) for _ in range(2)] for _ in range(2)])
-        seam = slice(half - SEAM_PX, half + SEAM_PX)
-        planes[2, seam, :] = planes[2, :, seam] = 0
+    def _mosaic(self, rng: np.random.Generator, chances: augment.Chances) -> Grey:
+        across = 4 if self.side >= 256 else 2
+        piece = self.side // across
+        planes = np.block([[self._crop(rng, piece, chances) for _ in range(across)] for _ in range(across)])
+        for seam in range(piece, self.side, piece):
+            planes[2, seam - SEAM_PX : seam + SEAM_PX, :] = planes[2, :, seam - SEAM_PX : seam + SEAM_PX] = 0
         return planes

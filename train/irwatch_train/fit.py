@@ -3,7 +3,7 @@
 import copy
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
@@ -23,7 +23,7 @@ SAVE_EVERY_S = 60.0
 
 
 class Batch(NamedTuple):
-    """Float tensors. A weight of 0 leaves a pixel out of the loss."""
+    """Tensors of any type: bytes travel fastest. A weight of 0 leaves a pixel out of the loss."""
 
     image: Tensor  # (N, planes, H, W), grey levels from 0 to 255
     mask: Tensor  # (N, 1, H, W), 1 on a target
@@ -44,10 +44,26 @@ class Recipe:
     entropy: float = 0.25  # the weight of cross entropy beside Soft-IoU
     freeze_statistics: bool = False  # of batch normalisation: faster, and steadier on a small site's footage
     blend: float = 1.0  # how far the result goes from the starting weights towards the trained ones
+    minutes: float = math.inf  # if the steps would take longer, the schedule follows the clock instead
 
-    def rate_at(self, step: int) -> float:
+    def rate_at(self, step: int, done: float) -> float:
         warmth = min(1.0, (step + 1) / min(200, self.steps / 10))
-        return self.rate * warmth * (0.01 + 0.99 * math.cos(math.pi / 2 * step / self.steps) ** 2)
+        return self.rate * warmth * (0.01 + 0.99 * math.cos(math.pi / 2 * done) ** 2)
+
+    def schedule(self, step: int, done: float) -> Iterator[tuple[int, float]]:
+        """Yields each step from this one on, with the share of the run that is done before it."""
+        began = time.monotonic()
+        while (share := max(step / self.steps, done + (time.monotonic() - began) / (60 * self.minutes))) < 1:
+            yield step, share
+            step += 1
+
+
+class Machine(NamedTuple):
+    """How a run is carried out, which does not change what it learns."""
+
+    device: str = "cpu"
+    workers: int = 0
+    compile: bool = False
 
 
 def fit(
@@ -55,10 +71,9 @@ def fit(
     draw: Draw,
     recipe: Recipe,
     out: Path,
+    machine: Machine | None = None,
     *,
     teacher: nn.Module | None = None,
-    device: str = "cpu",
-    workers: int = 0,
     loss: Loss | None = None,
     watch: Callable[[nn.Module, int], None] | None = None,
 ) -> None:
@@ -66,52 +81,60 @@ def fit(
 
     With a `teacher`, the network also learns to give its scores. `watch` is shown the average after each step.
     """
-    run = _Run(model, recipe, torch.device(device), teacher, loss or partial(detection_loss, entropy=recipe.entropy))
+    machine = machine or Machine()
+    run = _Run(model, recipe, machine, teacher, loss or partial(detection_loss, entropy=recipe.entropy))
     state = out.with_name(out.name + ".resume")
-    first = run.restore(state) if state.exists() else 0
-    loader = DataLoader(_Steps(draw, recipe), None, sampler=range(first, recipe.steps), num_workers=workers)
-    saved = time.monotonic()
+    first, done = run.restore(state) if state.exists() else (0, 0.0)
+    loader = DataLoader(
+        _Steps(draw, recipe.seed),
+        batch_size=None,
+        sampler=recipe.schedule(first, done),
+        num_workers=machine.workers,
+        pin_memory=run.device.type == "cuda",
+        # Forked workers share the pictures. Any other kind would each be sent a copy.
+        multiprocessing_context="fork" if machine.workers else None,
+    )
+    step, saved = first - 1, time.monotonic()
     with tqdm(loader, model.name, recipe.steps, initial=first, unit="step", disable=None) as bar:
-        for step, batch in enumerate(bar, first):
-            cost = run.step(step, batch)
+        for step, done, batch in bar:
+            cost = run.step(step, done, batch)
             if watch:
                 watch(run.average.eval(), step)
-            if step % 20 == 0 or step == recipe.steps - 1:
-                if not cost.isfinite():
-                    raise InputError(f"training diverged by step {step}: lower the learning rate")
+            if step % 20 == 0:
                 bar.set_postfix(loss=f"{cost.item():.3f}", refresh=False)
+                run.check(step)
             if time.monotonic() - saved >= SAVE_EVERY_S:
-                run.save(state, step + 1)
+                run.save(state, step + 1, done)
                 saved = time.monotonic()
-    _move(model.net.to(device).state_dict().values(), run.averaged, recipe.blend)
+    run.check(step)
+    print(f"{model.name}: {step + 1} steps")
+    _move(model.net.to(run.device).state_dict().values(), run.averaged, recipe.blend)
     model.net.eval()
     model.save(out)
     state.unlink(missing_ok=True)
 
 
 def _move(tensors: Iterable[Tensor], towards: Iterable[Tensor], share: float) -> None:
-    for tensor, goal in zip(tensors, towards, strict=True):
-        if tensor.is_floating_point():
-            tensor.lerp_(goal, share)
+    pairs = [pair for pair in zip(tensors, towards, strict=True) if pair[0].is_floating_point()]
+    torch._foreach_lerp_([tensor for tensor, _ in pairs], [goal for _, goal in pairs], share)
 
 
 @dataclass
-class _Steps(Dataset[Batch]):
+class _Steps(Dataset[tuple[int, float, Batch]]):
     draw: Draw
-    recipe: Recipe
+    seed: int
 
-    def __getitem__(self, step: int) -> Batch:
-        return self.draw(np.random.default_rng((self.recipe.seed, step)), step / self.recipe.steps)
+    def __getitem__(self, place: tuple[int, float]) -> tuple[int, float, Batch]:
+        step, done = place
+        return step, done, self.draw(np.random.default_rng((self.seed, step)), done)
 
 
 class _Run:
-    def __init__(
-        self, model: Model, recipe: Recipe, device: torch.device, teacher: nn.Module | None, loss: Loss
-    ) -> None:
-        self.recipe, self.device, self.loss = recipe, device, loss
+    def __init__(self, model: Model, recipe: Recipe, machine: Machine, teacher: nn.Module | None, loss: Loss) -> None:
+        self.recipe, self.device, self.loss = recipe, torch.device(machine.device), loss
         self.identity = {"name": model.name, "trained_on": model.trained_on} | asdict(recipe)
-        self.teacher = teacher and teacher.to(device).eval()
-        self.net = copy.deepcopy(model.net).to(device).train(not recipe.freeze_statistics)
+        self.teacher = teacher and self._placed(teacher).eval()
+        self.net = self._placed(model.net).train(not recipe.freeze_statistics)
         self.average = copy.deepcopy(self.net)
         parameters = list(self.net.parameters())
         self.optimiser = torch.optim.AdamW(
@@ -122,38 +145,49 @@ class _Run:
             betas=(0.9, 0.99),
             fused=True,
         )
-        self.scaler = torch.GradScaler(device.type, enabled=device.type == "cuda")
+        self.scaler = torch.GradScaler(self.device.type, 2.0**10, enabled=self.device.type == "cuda")
         self.live, self.averaged = (list(net.state_dict().values()) for net in (self.net, self.average))
+        if machine.compile:
+            for net in filter(None, (self.net, self.teacher)):
+                net.compile(dynamic=False)
 
-    def step(self, step: int, batch: Batch) -> Tensor:
+    def _placed(self, net: nn.Module) -> nn.Module:
+        return copy.deepcopy(net).to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def step(self, step: int, done: float, batch: Batch) -> Tensor:
         torch.manual_seed(self.recipe.seed * self.recipe.steps + step)  # for dropout
-        image, mask, weight = (part.to(self.device, torch.float32) for part in batch)
-        # Not bfloat16, which cannot tell neighbouring grey levels apart.
-        with torch.autocast(self.device.type, torch.float16, enabled=self.scaler.is_enabled()):
-            logits = self.net(image.to(memory_format=torch.channels_last)).float()
-            with torch.no_grad():
-                taught = self.teacher(image).float().sigmoid() if self.teacher else None
-        loss = self.loss(logits, mask, weight)
-        if taught is not None:
-            loss = loss + cross_entropy(logits, taught, weight) / 2
-
         for group in self.optimiser.param_groups:
-            group["lr"] = self.recipe.rate_at(step)
+            group["lr"] = self.recipe.rate_at(step, done)
         self.optimiser.zero_grad()
+        loss = self._cost(*(part.to(self.device, non_blocking=True) for part in batch))
         self.scaler.scale(loss).backward()
         self.scaler.unscale_(self.optimiser)
         nn.utils.clip_grad_norm_(self.net.parameters(), 1.0)
         self.scaler.step(self.optimiser)
         self.scaler.update()
-
         _move(self.averaged, self.live, max(0.003, 10 / (step + 10)))
         return loss.detach()
 
-    def save(self, path: Path, steps_done: int) -> None:
-        parts = {name: part.state_dict() for name, part in self._parts().items()}
-        save_whole({"format": FORMAT, "run": self.identity, "steps_done": steps_done} | parts, path)
+    def _cost(self, image: Tensor, mask: Tensor, weight: Tensor) -> Tensor:
+        image, mask, weight = image.float().to(memory_format=torch.channels_last), mask.float(), weight.float()
+        # Not bfloat16, which cannot tell neighbouring grey levels apart.
+        with torch.autocast(self.device.type, torch.float16, enabled=self.device.type == "cuda"):
+            logits = self.net(image).float()
+            with torch.no_grad():
+                taught = self.teacher(image).float().sigmoid() if self.teacher else None
+        loss = self.loss(logits, mask, weight)
+        return loss if taught is None else loss + cross_entropy(logits, taught, weight) / 2
 
-    def restore(self, path: Path) -> int:
+    def check(self, step: int) -> None:
+        if not torch.cat([tensor.flatten() for tensor in self.averaged]).isfinite().all():
+            raise InputError(f"training diverged by step {step}: lower the learning rate")
+
+    def save(self, path: Path, steps_done: int, done: float) -> None:
+        self.check(steps_done)
+        parts = {name: part.state_dict() for name, part in self._parts().items()}
+        save_whole({"format": FORMAT, "run": self.identity, "progress": (steps_done, done)} | parts, path)
+
+    def restore(self, path: Path) -> tuple[int, float]:
         stored = read_checkpoint(path)
         if stored.get("run") != self.identity:
             raise InputError(
@@ -161,7 +195,7 @@ class _Run:
             )
         for name, part in self._parts().items():
             part.load_state_dict(stored[name])
-        return int(stored["steps_done"])
+        return stored["progress"]
 
     def _parts(self) -> dict[str, Any]:
         return {"net": self.net, "average": self.average, "optimiser": self.optimiser, "scaler": self.scaler}

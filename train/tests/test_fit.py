@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from conftest import scene, scenes
 
 from irwatch_train import InputError
 from irwatch_train import fit as fitting
-from irwatch_train.fit import Batch, Recipe, fit
+from irwatch_train.fit import Batch, Machine, Recipe, fit
 from irwatch_train.model import load, untrained
 
 
@@ -41,6 +42,21 @@ def test_a_run_that_was_cut_short_ends_with_the_same_weights(tmp_path, monkeypat
     assert drawn == [0, 0.25, 0.5, 0.5, 0.75]
     torch.testing.assert_close(load(out).net.state_dict(), whole.net.state_dict(), atol=0, rtol=0)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["parts.pt", "whole.pt"]
+
+
+def test_a_run_with_a_time_limit_fits_its_whole_schedule_into_it(monkeypatch):
+    monkeypatch.setattr(fitting.time, "monotonic", count().__next__)  # a second for each step
+    slow, quick = (list(Recipe(steps, minutes=1).schedule(0, 0)) for steps in (1000, 20))
+    assert len(slow) == 59 and slow[-1] == (58, pytest.approx(59 / 60))
+    assert len(quick) == 20 and quick[-1] == (19, 0.95)
+    assert len(list(Recipe(1000, minutes=1).schedule(30, 0.5))) == 29
+
+
+def test_workers_change_nothing_that_is_learnt(tmp_path):
+    alone, helped = fresh("lookout-s"), fresh("lookout-s")
+    fit(alone, draw, Recipe(steps=3), tmp_path / "out.pt")
+    fit(helped, draw, Recipe(steps=3), tmp_path / "out.pt", Machine(workers=2))
+    torch.testing.assert_close(alone.net.state_dict(), helped.net.state_dict(), atol=0, rtol=0)
 
 
 def test_a_student_moves_towards_its_teacher(tmp_path):

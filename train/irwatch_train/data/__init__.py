@@ -21,7 +21,7 @@ class Set:
     validation: list[Sample]
 
 
-def read_set(folder: Path, frames_per_clip: int) -> Set:
+def read_set(folder: Path, frames_per_clip: int, hold_out: float = VALIDATION_SHARE) -> Set:
     """Holds out whole clips or single stills, by a hash of their names, so that every run holds out the same."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder")
@@ -32,6 +32,6 @@ def read_set(folder: Path, frames_per_clip: int) -> Set:
     if not groups:
         raise InputError(f"{folder} has nothing to train on: it needs images/ and masks/, or clips with gt.txt")
     names = sorted(groups, key=lambda name: (zlib.crc32(name.encode()), name))
-    held = max(1, round(VALIDATION_SHARE * len(names))) if len(names) > 1 else 0
+    held = min(max(round(hold_out * len(names)), hold_out > 0), len(names) - 1)
     train, validation = ([sample for name in part for sample in groups[name]] for part in (names[held:], names[:held]))
     return Set(folder.resolve().name, train, validation)

@@ -1,6 +1,6 @@
 """Draws training batches from frames, and keeps finding the network's own false alarms to draw more of."""
 
-from collections import deque
+import math
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,8 +17,31 @@ from irwatch_train.video.synthetic import Crop, Plane, log_uniform
 
 # The daemon follows a target in a window of 64 pixels and sweeps in large tiles, so both must be familiar.
 SIDES = (64, 64, 96, 128)
-MINED_SIDE = 192
+MINED_SIDE, MINE_EVERY = 192, 4
+MINED_SHARE = 0.5  # pixels searched for each that is trained on
+REMEMBERED = 4000  # false alarms, for each pool
 ON_TARGET, ON_MISTAKE = 0.35, 0.4
+
+Place = tuple[int, float, float]  # a frame's number in its pool, x and y
+
+
+class Mistakes:
+    """The latest false alarms, in memory that the processes which cut crops share."""
+
+    def __init__(self) -> None:
+        self._places = torch.zeros(REMEMBERED, 3, dtype=torch.int32).share_memory_().numpy()
+        self._count = torch.zeros(1, dtype=torch.int64).share_memory_().numpy()
+
+    def __len__(self) -> int:
+        return min(int(self._count[0]), REMEMBERED)
+
+    def __getitem__(self, index: int) -> Place:
+        number, x, y = self._places[index].tolist()
+        return number, x, y
+
+    def add(self, place: Place) -> None:
+        self._places[self._count[0] % REMEMBERED] = place
+        self._count[0] += 1
 
 
 @dataclass
@@ -26,24 +49,25 @@ class Pool:
     frames: list[Frame]
     share: float
     simulated: bool = False
-    mistakes: deque[tuple[Frame, float, float]] = field(default_factory=lambda: deque(maxlen=1200))
+    mistakes: Mistakes = field(default_factory=Mistakes)
 
     def __post_init__(self) -> None:
         # A coarse scale is drawn as often as its area deserves, but not less than a quarter as often as a small frame.
         areas = np.clip([frame.picture.size for frame in self.frames], 20_000, 120_000)
         self.cumulative = np.cumsum(areas) / areas.sum()
-        self.targets = [(frame, target.x, target.y) for frame in self.frames for target in frame.targets]
+        self.targets = [(number, t.x, t.y) for number, frame in enumerate(self.frames) for t in frame.targets]
 
-    def any_place(self, rng: np.random.Generator) -> tuple[Frame, float, float]:
-        frame = self.frames[min(int(np.searchsorted(self.cumulative, rng.random())), len(self.frames) - 1)]
-        return frame, rng.uniform(0, frame.picture.shape[1]), rng.uniform(0, frame.picture.shape[0])
+    def any_place(self, rng: np.random.Generator) -> Place:
+        number = min(int(np.searchsorted(self.cumulative, rng.random())), len(self.frames) - 1)
+        height, width = self.frames[number].picture.shape
+        return number, rng.uniform(0, width), rng.uniform(0, height)
 
-    def place(self, rng: np.random.Generator) -> tuple[Frame, float, float]:
+    def place(self, rng: np.random.Generator) -> Place:
         luck = rng.random()
         if luck < ON_TARGET and self.targets:
             return self.targets[rng.integers(len(self.targets))]
         if luck > 1 - ON_MISTAKE and len(self.mistakes) > 20:
-            return self.mistakes[rng.integers(len(self.mistakes))]
+            return self.mistakes[int(rng.integers(len(self.mistakes)))]
         return self.any_place(rng)
 
 
@@ -55,25 +79,31 @@ class Batches:
     def __call__(self, rng: np.random.Generator, _done: float = 0) -> Batch:
         side = int(rng.choice(SIDES))
         crops = [self._crop(rng, side) for _ in range(max(self.pixels // side**2, 2))]
-        image = np.stack([(crop.picture, crop.background) for crop in crops]).round().clip(0, 255)
+        image = np.array([(crop.picture, crop.background) for crop in crops]).round().clip(0, 255).astype(np.uint8)
         labels = torch.from_numpy(np.stack([labels_of(crop) for crop in crops]))
-        return Batch(torch.from_numpy(image), labels[:, :-1], labels[:, -1:])
+        return Batch(torch.from_numpy(image), labels[:, :-1].byte(), labels[:, -1:].half())
 
     @torch.no_grad()
     def mine(self, net: nn.Module, step: int) -> None:
-        """Looks at one piece of one frame, and remembers its two worst false alarms."""
-        rng = np.random.default_rng(step)
-        pool = self._pool(rng)
-        frame, x, y = pool.any_place(rng)
-        side = min(MINED_SIDE, max(min(frame.picture.shape) // 16 * 16, 16))
-        crop, left, top = _cut(frame, x - side / 2, y - side / 2, side, side)
-        image = torch.from_numpy(np.stack((crop.picture, crop.background)))[None].to(next(net.parameters()).device)
-        logits = net(image.to(memory_format=torch.channels_last))[0].cpu()
-        logits[0, F.max_pool2d(torch.from_numpy(crop.unsure)[None].float(), 5, 1, 2)[0] > 0] = -20
-        peaks, places = (part.flatten() for part in F.max_pool2d(logits, 16, return_indices=True))
-        for i in peaks.argsort(descending=True)[:2]:
-            if peaks[i] > -2.5:
-                pool.mistakes.append((frame, left + int(places[i]) % side, top + int(places[i]) // side))
+        """Now and then looks at pieces of some frames, and remembers the two worst false alarms in each."""
+        if step % MINE_EVERY:
+            return
+        rng, pieces, origins = np.random.default_rng(step), [], []
+        for _ in range(math.ceil(MINE_EVERY * MINED_SHARE * self.pixels / MINED_SIDE**2)):
+            pool = self._pool(rng)
+            number, x, y = pool.any_place(rng)
+            crop, left, top = _cut(pool.frames[number], x - MINED_SIDE / 2, y - MINED_SIDE / 2, MINED_SIDE, MINED_SIDE)
+            pieces.append(np.array((crop.picture, crop.background, crop.unsure), np.uint8))
+            origins.append((pool, number, left, top))
+        image, unsure = torch.from_numpy(np.array(pieces)).to(next(net.parameters()).device).float().split(2, 1)
+        logits = net(image.to(memory_format=torch.channels_last)) - 100 * F.max_pool2d(unsure, 5, 1, 2)
+        peaks, places = (part.flatten(1) for part in F.max_pool2d(logits, 16, return_indices=True))
+        peaks, worst = peaks.topk(2)
+        found = places.gather(1, worst).where(peaks > -2.5, -1).tolist()
+        for (pool, number, left, top), pixels in zip(origins, found, strict=True):
+            for pixel in pixels:
+                if pixel >= 0:
+                    pool.mistakes.add((number, left + pixel % MINED_SIDE, top + pixel // MINED_SIDE))
 
     def _pool(self, rng: np.random.Generator) -> Pool:
         shares = np.array([pool.share for pool in self.pools])
@@ -81,7 +111,8 @@ class Batches:
 
     def _crop(self, rng: np.random.Generator, side: int) -> Crop:
         pool = self._pool(rng)
-        frame, x, y = pool.place(rng)
+        number, x, y = pool.place(rng)
+        frame = pool.frames[number]
         extent = round(side / log_uniform(rng, 0.8, 1.4 if pool.simulated else 2.5)) if rng.random() < 0.25 else side
         at_x, at_y = rng.uniform(0.15, 0.85, 2) * extent
         crop = _cut(frame, x - at_x, y - at_y, extent, side)[0]

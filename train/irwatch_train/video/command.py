@@ -1,6 +1,9 @@
 """The video command."""
 
 from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +12,7 @@ from irwatch_train import InputError
 from irwatch_train.data import read_set
 from irwatch_train.data.clips import find_clips
 from irwatch_train.export import export
-from irwatch_train.fit import Recipe, fit
+from irwatch_train.fit import Machine, Recipe, fit
 from irwatch_train.model import Model, load, untrained
 from irwatch_train.nets.lookout import Lookout
 from irwatch_train.nets.video import VideoLookout
@@ -40,8 +43,9 @@ def video(options: Namespace) -> None:
     names = (folder.resolve().name for folder in (*options.simulated, *options.clips, *options.stills))
     model.trained_on = list(dict.fromkeys([*(options.trained_on or model.trained_on), *names]))
     batches = Batches(pools, options.pixels)
-    recipe = Recipe(options.steps, options.rate, options.seed)
-    fit(model, batches, recipe, options.out, device=options.device, loss=peak_loss, watch=batches.mine)
+    recipe = Recipe(options.steps, options.rate, options.seed, minutes=options.minutes)
+    machine = Machine(options.device, options.workers, options.compile)
+    fit(model, batches, recipe, options.out, machine, loss=peak_loss, watch=batches.mine)
     rng = np.random.default_rng(options.seed)
     export(
         model, options.out.with_suffix(".cpu.onnx"), "int8", (batches(rng).image for _ in range(CALIBRATION_BATCHES))
@@ -65,7 +69,8 @@ def _clips(folder: Path, options: Namespace, *, exact: bool) -> list[Frame]:
     clips = find_clips(folder)
     every_s = float(np.clip(10 * len(clips) / FRAMES, *INTERVALS_S))  # for clips of about 10 s
     cache = options.cache or options.out.with_suffix(".planes")
-    frames = [frame for clip in clips for frame in read_clip(clip, cache, every_s, exact=exact)]
+    with ThreadPoolExecutor(options.threads) as pool:
+        frames = list(chain(*pool.map(partial(read_clip, cache=cache, every_s=every_s, exact=exact), clips)))
     if not frames:
         raise InputError(f"{folder} has no clips with gt.txt")
     return frames

@@ -41,9 +41,9 @@ def labels_of(crop: Crop) -> NDArray[np.float32]:
 
 def peak_loss(logits: Tensor, labels: Tensor, weight: Tensor) -> Tensor:
     inside, numbers, scenery = labels.split(1, 1)
-    absent = torch.full((len(logits), MOST_TARGETS), math.inf, device=logits.device)
+    absent = torch.full((len(logits), MOST_TARGETS), 100.0, device=logits.device)
     peaks = absent.scatter_reduce(1, numbers.flatten(1).long(), logits.flatten(1), "amax", include_self=False)[:, 1:]
-    missed = F.softplus(-peaks[peaks.isfinite()])
+    missed = F.softplus(-peaks)
     false = F.softplus(F.max_pool2d(logits - 30 * (1 - scenery), CANDIDATE_PX))
     outline = F.binary_cross_entropy_with_logits(logits, inside, weight, reduction="sum")
     return (missed.sum() + FALSE_WEIGHT * false.sum() + OUTLINE_WEIGHT * outline) / (logits.numel() / 4096)

@@ -1,0 +1,40 @@
+import multiprocessing
+
+import numpy as np
+import torch
+
+from irwatch_train.video import batches
+from irwatch_train.video.batches import Batches, Mistakes, Pool
+from irwatch_train.video.frames import Frame
+
+
+class Bright(torch.nn.Conv2d):
+    """Calls every pixel of the picture over 150 a target."""
+
+    def __init__(self):
+        super().__init__(1, 1, 1)
+
+    def forward(self, image):
+        return image[:, :1] - 150
+
+
+def test_mining_remembers_where_the_false_alarm_is_and_spares_what_is_unsure():
+    picture, unsure = np.zeros((150, 400), np.uint8), np.zeros((150, 400), bool)
+    picture[140, 300] = picture[30, 40] = 200
+    unsure[30, 40] = True
+    blank = Frame(np.zeros_like(picture), np.zeros_like(picture), np.zeros_like(unsure))
+    pool = Pool([blank, Frame(picture, picture, unsure)], 1)
+    Batches([pool], 500_000).mine(Bright(), 0)
+    assert {pool.mistakes[i] for i in range(len(pool.mistakes))} == {(1, 300, 140)}
+
+
+def test_a_worker_sees_the_latest_mistakes():
+    mistakes, fork = Mistakes(), multiprocessing.get_context("fork")
+    added, seen = fork.Event(), fork.SimpleQueue()
+    worker = fork.Process(target=lambda: added.wait() and seen.put((len(mistakes), mistakes[0])))
+    worker.start()
+    for number in range(batches.REMEMBERED + 1):
+        mistakes.add((number, 2, 3))
+    added.set()
+    assert seen.get() == (batches.REMEMBERED, (batches.REMEMBERED, 2, 3))
+    worker.join()
