@@ -18,15 +18,17 @@ class Chances:
 
     mirror: float
     slice: float  # USES-Net's slicing-aided augmentation: a part of the picture, enlarged up to twice
+    turn: float
+    negative: float  # light for dark, which makes new clutter of a picture that the network knows by heart
     tone: float
     noise: float
     compression: float
 
 
-STRONG = Chances(mirror=0.5, slice=0.35, tone=0.6, noise=0.2, compression=0.15)
+STRONG = Chances(mirror=0.5, slice=0.3, turn=0.3, negative=0.06, tone=0.6, noise=0.2, compression=0.1)
 # Some sets' masks sit a fraction of a pixel off their targets, always one way. Mirroring hides that, so it stops.
-MILD = Chances(mirror=0.0, slice=0.1, tone=0.5, noise=0.06, compression=0.05)
-NONE = Chances(0, 0, 0, 0, 0)
+MILD = Chances(mirror=0.0, slice=0.15, turn=0.0, negative=0.0, tone=0.4, noise=0.04, compression=0.03)
+NONE = Chances(0, 0, 0, 0, 0, 0, 0)
 
 
 def crop(
@@ -46,8 +48,12 @@ def crop(
     planes = np.stack([sample.grey[window], sample.mask[window], sample.unsure[window]], dtype=np.uint8)
     if (short := extent - planes.shape[1:]).any():
         planes = np.pad(planes, [(0, 0), (0, short[0]), (0, short[1])], "reflect")
+    if rng.random() < chances.turn:
+        planes = _turned(planes, rng.uniform(-45, 45))
     if (extent != side).any():
         planes = np.stack([_resized(planes[0], side), *(_resized(255 * plane, side) > 127 for plane in planes[1:])])
+    if rng.random() < chances.negative:
+        planes[0], planes[1] = ~planes[0], 0
     planes[2] ^= 1
     for axis in (1, 2):
         if rng.random() < chances.mirror:
@@ -65,26 +71,28 @@ def _resized(plane: Grey, side: int) -> Grey:
 
 
 def turned(sample: Sample) -> Sample:
-    """Returns the picture turned by 20 to 70 degrees, as its name decides, with its corners filled by reflection.
+    """Returns the picture turned by 20 to 70 degrees, as its name decides."""
+    planes = np.stack([sample.grey, sample.mask, sample.unsure], dtype=np.uint8)
+    grey, mask, unsure = _turned(planes, 20 + zlib.crc32(sample.name.encode()) % 51)
+    return Sample(sample.name, grey, mask > 0, unsure > 0)
 
-    No crop is ever cut at such an angle, so weights that have learnt the picture by heart meet it almost anew.
-    """
-    degrees = 20 + zlib.crc32(sample.name.encode()) % 51
-    height, width = sample.grey.shape
-    border = max(height, width) // 2
+
+def _turned(planes: Grey, degrees: float) -> Grey:
+    """Turns grey levels and masks about their middle, and fills the corners by reflection."""
+    height, width = planes.shape[1:]
+    border = math.ceil((math.hypot(height, width) - min(height, width)) / 2) + 2
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    x, y = width / 2, height / 2
+    source = (cos, -sin, border + x - cos * x + sin * y, sin, cos, border + y - sin * x - cos * y)
 
     def turn(plane: Grey, resample: Image.Resampling) -> Grey:
+        if not plane.any():
+            return plane
         padded = Image.fromarray(np.pad(plane, border, "reflect"))
-        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-        x, y = width / 2, height / 2
-        source = (cos, -sin, border + x - cos * x + sin * y, sin, cos, border + y - sin * x - cos * y)
         return np.asarray(padded.transform((width, height), Image.Transform.AFFINE, source, resample))
 
-    mask, unsure = (
-        turn(plane * np.uint8(255), Image.Resampling.BILINEAR) > 127 if plane.any() else plane
-        for plane in (sample.mask, sample.unsure)
-    )
-    return Sample(sample.name, turn(sample.grey, Image.Resampling.BICUBIC), mask, unsure)
+    masks = (turn(255 * plane, Image.Resampling.BILINEAR) > 127 for plane in planes[1:])
+    return np.stack([turn(planes[0], Image.Resampling.BICUBIC), *masks])
 
 
 def degrade(rng: np.random.Generator, grey: Grey, chances: Chances) -> Grey:

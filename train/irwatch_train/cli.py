@@ -131,6 +131,7 @@ def _run(p: Parser, *, steps: int, rate: float) -> None:
     _option(p, "--seed", positive(int, or_zero=True), 0, "for the first weights and the crops")
     _option(p, "--workers", positive(int, or_zero=True), 0, "processes that cut crops, which a GPU needs")
     p.add_argument("--compile", action="store_true", help="use torch.compile, which repays its minutes in a long run")
+    p.add_argument("--bfloat16", action="store_true", help="faster on a CPU that has AVX-512 BF16")
 
 
 def _validation(p: Parser) -> None:

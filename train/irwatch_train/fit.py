@@ -59,11 +59,12 @@ class Recipe:
 
 
 class Machine(NamedTuple):
-    """How a run is carried out, which does not change what it learns."""
+    """How a run is carried out, which changes what it learns by rounding at most."""
 
     device: str = "cpu"
     workers: int = 0
     compile: bool = False
+    bfloat16: bool = False  # otherwise a CPU computes in float32, and a GPU in float16
 
 
 def fit(
@@ -145,7 +146,8 @@ class _Run:
             betas=(0.9, 0.99),
             fused=True,
         )
-        self.scaler = torch.GradScaler(self.device.type, 2.0**10, enabled=self.device.type == "cuda")
+        self.precision = torch.bfloat16 if machine.bfloat16 else torch.float16 if self.device.type == "cuda" else None
+        self.scaler = torch.GradScaler(self.device.type, 2.0**10, enabled=self.precision == torch.float16)
         self.live, self.averaged = (list(net.state_dict().values()) for net in (self.net, self.average))
         if machine.compile:
             for net in filter(None, (self.net, self.teacher)):
@@ -170,8 +172,7 @@ class _Run:
 
     def _cost(self, image: Tensor, mask: Tensor, weight: Tensor) -> Tensor:
         image, mask, weight = image.float().to(memory_format=torch.channels_last), mask.float(), weight.float()
-        # Not bfloat16, which cannot tell neighbouring grey levels apart.
-        with torch.autocast(self.device.type, torch.float16, enabled=self.device.type == "cuda"):
+        with torch.autocast(self.device.type, self.precision, enabled=self.precision is not None):
             logits = self.net(image).float()
             with torch.no_grad():
                 taught = self.teacher(image).float().sigmoid() if self.teacher else None

@@ -47,6 +47,22 @@ def test_the_mask_follows_the_picture_through_slicing_and_mirroring(side):
     assert max(areas) > 2 * s.mask.sum()
 
 
+def test_the_mask_follows_a_turned_crop():
+    s, moved = sample(3, 64, 64), 0
+    s.grey, s.mask = (np.roll(p, 20 - np.argwhere(s.mask)[0], (0, 1)) for p in (s.grey, s.mask))
+    for seed in range(10):
+        grey, mask, _ = augment.crop(np.random.default_rng(seed), s, 64, None, replace(augment.NONE, turn=1))
+        assert offset(grey, mask) < 0.6
+        moved = max(moved, offset(grey, s.mask))
+    assert moved > 5
+
+
+def test_a_negative_has_no_targets():
+    s = sample(0, 64, 64)
+    grey, mask, weight = augment.crop(np.random.default_rng(0), s, 64, None, replace(augment.NONE, negative=1))
+    assert np.array_equal(grey, 255 - s.grey) and not mask.any() and weight.all()
+
+
 def test_the_mask_follows_a_turned_picture():
     original = sample(3, 200, 200)
     original.grey, original.mask = (

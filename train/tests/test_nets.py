@@ -49,6 +49,15 @@ def test_epclm_starts_as_the_mean_of_equation_7s_differences_between_patches():
         assert_close(got[i, j], z[0, 0, i, j] + sum(differences) / 8)
 
 
+def test_epclm_learns_the_same_in_bfloat16():
+    epclm, z, gradients = EPCLM(64).eval(), torch.randn(4, 64, 64, 64).to(memory_format=torch.channels_last), []
+    for precision in (torch.float32, torch.bfloat16):
+        with torch.autocast("cpu", torch.bfloat16, enabled=precision == torch.bfloat16):
+            loss = epclm(z.to(precision)).float().square().sum()
+        gradients.append(torch.autograd.grad(loss, epclm.contrast[0].weight)[0])
+    assert (gradients[1] - gradients[0]).norm() < 0.05 * gradients[0].norm()
+
+
 def test_afm_is_equation_9():
     afm, low, high = randomised(AFM(4)), torch.randn(2, 4, 8, 6), torch.randn(2, 8, 4, 3)
     up = F.interpolate(high, (8, 6), mode="bilinear")

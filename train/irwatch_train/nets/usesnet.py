@@ -29,7 +29,12 @@ class EPCLM(nn.Module):
         self.contrast.get_parameter("0.weight").data.copy_(surround)
 
     def forward(self, z: Tensor) -> Tensor:
-        return F.relu(z + self.contrast(self.smooth(z)))
+        smooth = self.smooth(z)
+        if smooth.dtype != torch.bfloat16:
+            return F.relu(z + self.contrast(smooth))
+        # On a CPU, PyTorch 2.13 gives a dilated depthwise convolution's weights a wrong gradient in bfloat16.
+        with torch.autocast(z.device.type, enabled=False):
+            return F.relu(z + self.contrast(smooth.float()).to(smooth.dtype))
 
 
 def patch_contrast(z: Tensor) -> Tensor:
