@@ -1,11 +1,14 @@
 import multiprocessing
+import os
+from pathlib import Path
 
 import numpy as np
 import torch
+from PIL import Image
 
 from irwatch_train.video import batches
 from irwatch_train.video.batches import Batches, Mistakes, Pool
-from irwatch_train.video.frames import Frame
+from irwatch_train.video.frames import Frame, read_clip
 
 
 class Bright(torch.nn.Conv2d):
@@ -38,3 +41,25 @@ def test_a_worker_sees_the_latest_mistakes():
     added.set()
     assert seen.get() == (batches.REMEMBERED, (batches.REMEMBERED, 2, 3))
     worker.join()
+
+
+def test_planes_are_kept_until_their_clip_changes(tmp_path, monkeypatch):
+    asked = []
+
+    def planes(command, **_):
+        asked.append(command)
+        out = Path(command[3].removeprefix("--out="))
+        out.mkdir(parents=True)
+        Image.new("L", (8, 16), len(asked)).save(out / "000001-1.png")
+
+    def level(site):
+        return read_clip(tmp_path / site / "clips/pier", tmp_path / "cache", 1, exact=True)[0].picture[0, 0]
+
+    monkeypatch.setattr("subprocess.run", planes)
+    for site in "ab":
+        (clip := tmp_path / site / "clips/pier").mkdir(parents=True)
+        (clip / "video.mp4").touch()
+        (clip / "gt.txt").touch()
+    assert [level("a"), level("b"), level("a")] == [1, 2, 1]
+    os.utime(tmp_path / "a/clips/pier/video.mp4", (0, 0))
+    assert level("a") == 3

@@ -1,6 +1,8 @@
 """Pictures with their backgrounds and their targets, from clips, from the simulator and from stills."""
 
+import os
 import subprocess
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -65,10 +67,13 @@ def from_still(sample: Sample) -> Frame:
 
 def _planes(clip: Path, cache: Path, every_s: float) -> list[Path]:
     """The daemon itself registers the backgrounds, so that training meets its very mistakes."""
-    folder = cache / clip.resolve().parent.name / clip.name
+    source = source_of(clip).resolve()
+    # A clip that has been replaced, or another of the same name, must not be given these planes.
+    identity = f"{source} {source.stat().st_mtime_ns} {every_s}"
+    folder = cache / f"{clip.name}-{zlib.crc32(os.fsencode(identity)):08x}"
     if not folder.exists():
         partial = folder.with_name(folder.name + ".partial")
-        command = ["irwatch", "planes", str(source_of(clip)), f"--out={partial}", f"--every={every_s}s"]
+        command = ["irwatch", "planes", str(source), f"--out={partial}", f"--every={every_s}s"]
         try:
             subprocess.run(command, check=True, capture_output=True, text=True)
         except FileNotFoundError:
