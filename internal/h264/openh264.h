@@ -1,4 +1,5 @@
 // OpenH264 is called through a table of function pointers, which cgo cannot do.
+#include <malloc.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <wels/codec_api.h>
@@ -14,6 +15,8 @@ static void codec_close(codec *c) {
   (*c->encoder)->Uninitialize(c->encoder);
   WelsDestroySVCEncoder(c->encoder);
   free(c);
+  // glibc keeps an encoder's megabytes for the thread that took them, and the next is opened on another.
+  malloc_trim(0);
 }
 
 static codec *codec_open(int width, int height, float fps, int quantiser, int bitrate, int key_interval) {
