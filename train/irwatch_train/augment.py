@@ -3,11 +3,12 @@
 import io
 import math
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 from irwatch_train.data.sample import Grey, Sample
 
@@ -23,11 +24,13 @@ class Chances:
     tone: float
     noise: float
     compression: float
+    scenery: float = 0.0  # the crop is varied strongly, and its targets are left out of the loss
 
 
 STRONG = Chances(mirror=0.5, slice=0.3, turn=0.3, negative=0.06, tone=0.6, noise=0.2, compression=0.1)
-# Some sets' masks sit a fraction of a pixel off their targets, always one way. Mirroring hides that, so it stops.
-MILD = Chances(mirror=0.0, slice=0.15, turn=0.0, negative=0.0, tone=0.4, noise=0.04, compression=0.03)
+# Some sets' masks sit a fraction of a pixel off their targets, always one way. Mirroring hides that, so it stops,
+# except for scenery: a network that knows all its scenery by heart raises alarms on any other.
+MILD = Chances(mirror=0.0, slice=0.15, turn=0.0, negative=0.0, tone=0.4, noise=0.04, compression=0.03, scenery=0.35)
 NONE = Chances(0, 0, 0, 0, 0, 0, 0)
 
 
@@ -35,6 +38,10 @@ def crop(
     rng: np.random.Generator, sample: Sample, side: int, around: tuple[float, float] | None, chances: Chances
 ) -> Grey:
     """Returns (3, side, side): grey levels, mask and weight, from anywhere or else holding the (y, x) of `around`."""
+    if rng.random() < chances.scenery:
+        planes = crop(rng, sample, side, around, replace(STRONG, slice=chances.slice))
+        planes[2] &= ~ndimage.maximum_filter(planes[1], 5)
+        return planes
     extent = np.full(2, side)
     if rng.random() < chances.slice:
         # Sliced inference enlarges by exactly two, so that must be familiar.

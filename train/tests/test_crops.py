@@ -57,6 +57,13 @@ def test_the_mask_follows_a_turned_crop():
     assert moved > 5
 
 
+def test_scenery_is_varied_and_teaches_nothing_of_its_targets():
+    s, chances = sample(0, 64, 64), replace(augment.NONE, scenery=1)
+    crops = np.array([augment.crop(np.random.default_rng(seed), s, 64, None, chances) for seed in range(10)])
+    assert len({mask.tobytes() for mask in crops[:, 1]}) > 4
+    assert not (crops[:, 1] & crops[:, 2]).any() and crops[:, 2].mean() > 0.9
+
+
 def test_a_negative_has_no_targets():
     s = sample(0, 64, 64)
     grey, mask, weight = augment.crop(np.random.default_rng(0), s, 64, None, replace(augment.NONE, negative=1))
