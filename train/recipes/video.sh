@@ -17,6 +17,11 @@ for seed in $(seq 1400 2099); do
   simulate "$seed" --scene random --seed "$seed" --size 320x256 --fps 6 --seconds 5 --quantiser $((12 + seed % 8 * 2))
   ((seed % 6)) || simulate "empty-$seed" --scene empty --seed "$seed" --fps 6 --seconds 4 --quantiser $((12 + (seed / 6 % 8) * 2))
 done
+for seed in $(seq 2100 2499); do
+  simulate "$seed" --scene random --seed "$seed" --fps 5 --seconds 4 --quantiser $((12 + seed % 8 * 2))
+  ((seed % 5 > 1 || seed > 2346)) ||
+    simulate "empty-$seed" --scene empty --seed "$seed" --fps 5 --seconds 3 --quantiser $((12 + (seed / 5 % 8) * 2))
+done
 
 # Each source gets a folder, and so an equal share, however few clips it has.
 for clip in "$data"/clips/train/*; do
@@ -25,5 +30,5 @@ for clip in "$data"/clips/train/*; do
   ln -sfn "$clip" "$out/clips/${name%%-*}/$name"
 done
 
-irwatch-train video "$start" --out "$out/video.pt" --steps 68000 --rate 2e-3 \
+irwatch-train video "$start" --out "$out/video.pt" --steps 74000 --rate 2e-3 \
   --simulated "$out/simulator" --clips "$out"/clips/* --stills "$data"/stills/*

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from irwatch_train.video import batches
+from irwatch_train.video import batches, synthetic
 from irwatch_train.video.batches import Batches, Mistakes, Pool
 from irwatch_train.video.frames import Frame, read_clip
 
@@ -63,3 +63,15 @@ def test_planes_are_kept_until_their_clip_changes(tmp_path, monkeypatch):
     assert [level("a"), level("b"), level("a")] == [1, 2, 1]
     os.utime(tmp_path / "a/clips/pier/video.mp4", (0, 0))
     assert level("a") == 3
+
+
+def test_a_wisp_stands_still_on_a_clear_sky_and_is_no_target():
+    rng = np.random.default_rng(0)
+    sky, sea = (np.tile(rng.normal(100, spread, (32, 32)).astype(np.float32), (2, 1, 1)) for spread in (0, 8))
+    before = sea.copy()
+    for planes in (sky, sea):
+        crop = synthetic.Crop(*planes, np.zeros((32, 32), bool), [])
+        synthetic.add_wisp(rng, crop)
+        assert not crop.targets and not crop.unsure.any()
+    assert np.array_equal(*sky) and 3 < sky.max() - 100 <= synthetic.WISP_LEVELS
+    assert np.array_equal(sea, before)

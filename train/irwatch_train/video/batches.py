@@ -21,6 +21,8 @@ MINED_SIDE, MINE_EVERY = 192, 4
 MINED_SHARE = 0.5  # pixels searched for each that is trained on
 REMEMBERED = 4000  # false alarms, for each pool
 ON_TARGET, ON_MISTAKE = 0.35, 0.4
+# A simulated sea's mistakes are waves, which the tracker dismisses. Dwelling on them costs the faint boats.
+ON_SIMULATED = 0.55, 0.15
 
 Place = tuple[int, float, float]  # a frame's number in its pool, x and y
 
@@ -64,9 +66,10 @@ class Pool:
 
     def place(self, rng: np.random.Generator) -> Place:
         luck = rng.random()
-        if luck < ON_TARGET and self.targets:
+        on_target, on_mistake = ON_SIMULATED if self.simulated else (ON_TARGET, ON_MISTAKE)
+        if luck < on_target and self.targets:
             return self.targets[rng.integers(len(self.targets))]
-        if luck > 1 - ON_MISTAKE and len(self.mistakes) > 20:
+        if luck > 1 - on_mistake and len(self.mistakes) > 20:
             return self.mistakes[int(rng.integers(len(self.mistakes)))]
         return self.any_place(rng)
 
@@ -122,6 +125,8 @@ class Batches:
         if not pool.simulated:
             for _ in range(rng.poisson(side**2 / 3200)):
                 synthetic.add_spot(rng, crop)
+        if rng.random() < 0.15:
+            synthetic.add_wisp(rng, crop)
         if rng.random() < 0.05:
             synthetic.add_overlay(rng, crop)
         if rng.random() < 0.08:

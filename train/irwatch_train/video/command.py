@@ -25,7 +25,7 @@ SIMULATED, CLIPS, STILLS = 0.4, 0.38, 0.22
 # Frames are taken often enough to give each folder about FRAMES, within these intervals.
 FRAMES, INTERVALS_S = 4000, (0.07, 0.9)
 CALIBRATION_BATCHES = 24
-PEAK = 0.68  # where the tracker's default sensitivity sits: chosen with it, on the training clips
+PEAK = 0.72  # where the tracker's default sensitivity sits: chosen with it, on the training clips
 
 
 def video(options: Namespace) -> None:

@@ -17,6 +17,8 @@ Plane = NDArray[np.float32]
 # or water. It is scenery where the clutter is over ROUGH of it. In between, nobody could say.
 SMOOTH, ROUGH = 0.12, 0.22
 CONTEXT_PX = 14
+# A soft spot that stands still is a wisp of cloud up to this many grey levels.
+WISP_LEVELS, SOFT_PX = 14, 1.5
 
 
 @dataclass
@@ -58,7 +60,7 @@ def add_spot(rng: np.random.Generator, crop: Crop) -> None:
     )
     if not moving and texture > 3 and rng.random() < 0.8:
         contrast = min(texture / ROUGH * rng.uniform(0.4, 1), 150)
-    elif not moving and texture > SMOOTH * contrast:
+    elif not moving and (texture > SMOOTH * contrast or (sx > SOFT_PX and contrast < 1.5 * WISP_LEVELS)):
         return
     sign = -1 if rng.random() < 0.1 else 1
     near = crop.around(x, y, 3 * max(sx, sy) + 5)
@@ -83,6 +85,21 @@ def add_spot(rng: np.random.Generator, crop: Crop) -> None:
     if moving or texture <= SMOOTH * contrast:
         crop.targets.append(Target(x, y, 1.3 * sx, 1.3 * sy))
         crop.unsure[crop.around(x, y, 2 * max(sx, sy) + 1)] = True
+
+
+def add_wisp(rng: np.random.Generator, crop: Crop) -> None:
+    """Cloud seldom leaves a lone wisp on a clear sky, but one is enough to be confirmed in time."""
+    side = len(crop.picture)
+    x, y = rng.uniform(0, side, 2)
+    texture, noise = crop.clutter(x, y)
+    if crop.unsure[crop.around(x, y, CONTEXT_PX)].any() or texture > 2 or noise > 2.5:
+        return
+    sy = log_uniform(rng, 0.9, 2.2)
+    sx = max(sy * log_uniform(rng, 1.3, 3.5), SOFT_PX)
+    ys, xs = np.ogrid[:side, :side]
+    wisp = rng.uniform(4, WISP_LEVELS) * np.exp(-(((xs - x) / sx) ** 2 + ((ys - y) / sy) ** 2) / 2)
+    crop.picture += wisp
+    crop.background += wisp
 
 
 def add_overlay(rng: np.random.Generator, crop: Crop) -> None:
