@@ -61,8 +61,7 @@ def _learn(model: Model, options: Namespace, *, tuning: bool) -> None:
         options.steps, options.rate, options.seed, options.entropy, options.freeze, options.blend, options.minutes
     )
     model.trained_on = list(dict.fromkeys([*model.trained_on, *(s.name for s in sets)]))
-    machine = Machine(options.device, options.workers, options.compile, options.bfloat16)
-    fit(model, crops, recipe, options.out, machine, teacher=teacher)
+    fit(model, crops, recipe, options.out, Machine.of(options), teacher=teacher)
     validate.calibrate(model, sets, options.pd_loss)
     model.save(options.out)
 

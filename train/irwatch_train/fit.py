@@ -3,6 +3,7 @@
 import copy
 import math
 import time
+from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -65,6 +66,10 @@ class Machine(NamedTuple):
     workers: int = 0
     compile: bool = False
     bfloat16: bool = False  # otherwise a CPU computes in float32, and a GPU in float16
+
+    @staticmethod
+    def of(options: Namespace) -> "Machine":
+        return Machine(options.device, options.workers, options.compile, options.bfloat16)
 
 
 def fit(

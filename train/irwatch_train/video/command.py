@@ -44,8 +44,7 @@ def video(options: Namespace) -> None:
     model.trained_on = list(dict.fromkeys([*(options.trained_on or model.trained_on), *names]))
     batches = Batches(pools, options.pixels)
     recipe = Recipe(options.steps, options.rate, options.seed, minutes=options.minutes)
-    machine = Machine(options.device, options.workers, options.compile, options.bfloat16)
-    fit(model, batches, recipe, options.out, machine, loss=peak_loss, watch=batches.mine)
+    fit(model, batches, recipe, options.out, Machine.of(options), loss=peak_loss, watch=batches.mine)
     rng = np.random.default_rng(options.seed)
     export(
         model, options.out.with_suffix(".cpu.onnx"), "int8", (batches(rng).image for _ in range(CALIBRATION_BATCHES))
